@@ -1,0 +1,12 @@
+# micromamba create -f environment.yml, then: snakemake --cores all
+name: unmask
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - packaging<26
+  - pip:
+      - -r requirements.txt
+      - -e .

@@ -1,0 +1,1 @@
+"""Measure how much anonymised location traces and perturbed tables give away."""

@@ -1,0 +1,1 @@
+"""Every testable claim, with the rule that judges it from a run's tables."""

@@ -1,0 +1,31 @@
+"""The config of a run: each section is defined beside the code that it steers."""
+
+import re
+
+from pydantic import Field, field_validator
+
+from unmask.data.settings import City
+from unmask.location.profiles import METHODS
+from unmask.location.settings import Methods, Models, Protocol
+from unmask.settings import Settings
+
+RESERVED_RUNS = ("published", "bench")
+
+
+class Config(Settings):
+    run: str
+    seed: int = Field(0, ge=0)
+    city: City
+    protocol: Protocol = Protocol()
+    methods: Methods = Field(default_factory=lambda: list(METHODS))
+    models: Models = Models()
+
+    @field_validator("run")
+    @classmethod
+    def _own_folder(cls, run: str) -> str:
+        # Lower case only, since "NYC" and "nyc" are one folder on many file systems.
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", run):
+            raise ValueError("names a folder; use lower-case letters, digits, '-' and '_'")
+        if run in RESERVED_RUNS:
+            raise ValueError(f"results/{run} is reserved; choose another name")
+        return run

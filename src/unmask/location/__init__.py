@@ -1,0 +1,1 @@
+"""The location study: from check-ins to traces, profiles, attacks and their accuracy."""

@@ -1,0 +1,33 @@
+"""The registry of methods. Each is imported on first use, so that a config loads quickly.
+
+A method is `fit(evidence, models, rng)`, and returns `Profiles` or an `Attack`.
+"""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    fit: str
+    """`module:function`, the module being in this folder."""
+    told_groups: bool = False
+    """Whether it is a yardstick that gets `Evidence.groups`, and so no attack."""
+
+
+METHODS = {
+    "random": Method("random:fit"),
+    "ml": Method("ml:fit"),
+    "tf": Method("tf:fit"),
+    "gs": Method("gs:fit"),
+    "emtf-viterbi": Method("emtf:fit_viterbi"),
+    "emtf-ffbs": Method("emtf:fit_ffbs"),
+    "emtf-exact": Method("emtf:fit_exact"),
+    "visits": Method("visits:fit"),
+    "pooled": Method("pooled:fit"),
+    "oracle": Method("oracle:fit", told_groups=True),
+}
+
+
+def known_method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"no method is called {name!r}; choose from {', '.join(METHODS)}")
+    return name

@@ -1,0 +1,61 @@
+"""Visit counts, and their smoothing over nearby regions and over the population."""
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from unmask.arrays import Floats, Ints
+from unmask.location.grid import MISSING, Grid
+
+POPULATION_PSEUDOCOUNT = 0.2
+POPULATION_WEIGHT = 3
+DECONVOLUTION_STEPS = 20
+
+
+def count_visits(traces: Ints, regions: int, emission: Floats | None = None) -> sparse.csr_array:
+    """(rows, regions) counts of the locations in each row of `traces` (rows, ...).
+
+    Under an emission matrix, a report is spread over its posterior given the population's density.
+    """
+    reports = traces.reshape(len(traces), -1)
+    row, slot = np.nonzero(reports != MISSING)
+    counts = sparse.csr_array(
+        (np.ones(len(row)), (row, reports[row, slot])), shape=(len(traces), regions)
+    )
+    if emission is None:
+        return counts
+    return counts @ sparse.csr_array(report_posterior(counts.sum(axis=0), emission))
+
+
+def report_posterior(reports: Floats, emission: Floats) -> Floats:
+    """(report, region) posteriors, under the density that EM finds from the counts of reports."""
+    density = np.ones(len(emission))
+    for _ in range(DECONVOLUTION_STEPS):
+        joint = emission.T * density
+        posterior = joint / joint.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        density = reports @ posterior + POPULATION_PSEUDOCOUNT
+    return np.asarray(posterior)
+
+
+def population_shares(counts: sparse.csr_array) -> Floats:
+    """(regions,) everyone's visits, as a distribution with no zero."""
+    totals = counts.sum(axis=0) + POPULATION_PSEUDOCOUNT
+    return np.asarray(totals / totals.sum())
+
+
+def neighbour_kernel(grid: Grid, population: Floats, reach: float = 1.0) -> Floats:
+    """(regions, regions) rows proportional to exp(-distance in cells / reach) * population."""
+    cells = np.indices(grid.shape).reshape(2, -1).T
+    weights = np.exp(-cdist(cells, cells) / reach) * population
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def smooth_visits(counts: sparse.csr_array, grid: Grid, own: float, nearby: float) -> Floats:
+    """(rows, regions) proportional to own * counts + nearby * counts @ kernel + 3 * population."""
+    population = population_shares(counts)
+    mixing = nearby * neighbour_kernel(grid, population)
+    mixing[np.diag_indices_from(mixing)] += own
+    shares = counts @ mixing
+    shares += POPULATION_WEIGHT * population
+    shares /= shares.sum(axis=1, keepdims=True)
+    return np.asarray(shares)

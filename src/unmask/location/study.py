@@ -1,0 +1,75 @@
+"""Run methods on trials: the steps that notebooks and the command line share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+
+import pandas as pd
+
+from unmask.location import profiles
+from unmask.location.attacks import Attack, BayesianAttack, Profiles
+from unmask.location.evidence import Evidence
+from unmask.location.metrics import accuracy_curve
+from unmask.location.ranking import Ranks, rank_owners
+from unmask.location.settings import Models
+from unmask.location.trials import Trial
+from unmask.parallel import parallel_map
+
+
+@dataclass(frozen=True)
+class Fits:
+    """By method, one entry for each trial."""
+
+    ranks: dict[str, list[Ranks]]
+    profiles: dict[str, list[Profiles]]
+    """Only of the methods that learn profiles."""
+
+
+def fit_method(
+    method: str, trial: Trial, models: Models, evidence: Evidence | None = None
+) -> Profiles | Attack:
+    """Fit a method on the trial's evidence, or on other `evidence` about the same traces."""
+    entry = profiles.METHODS[method]
+    evidence = evidence or trial.evidence
+    if entry.told_groups:
+        names = trial.rng("group names").permutation(evidence.users)
+        evidence = replace(evidence, groups=names[trial.owner])
+    fit = resolve_name(f"{profiles.__name__}.{entry.fit}")
+    fitted: Profiles | Attack = fit(evidence, models, trial.rng("fit"))
+    return fitted
+
+
+def rank_fitted(fitted: Profiles | Attack, trial: Trial, evidence: Evidence | None = None) -> Ranks:
+    if isinstance(fitted, Profiles):
+        fitted = BayesianAttack(fitted, evidence or trial.evidence)
+    return rank_owners(fitted, trial.owner, trial.cohort.users)
+
+
+def evaluate(method: str, trial: Trial, models: Models, evidence: Evidence | None = None) -> Ranks:
+    """Fit, attack and rank."""
+    evidence = evidence or trial.evidence
+    return rank_fitted(fit_method(method, trial, models, evidence), trial, evidence)
+
+
+def fit_and_rank(
+    methods: Sequence[str], trials: Sequence[Trial], models: Models, threads: int = 1
+) -> Fits:
+    """Like `evaluate` for every method and trial, but keep the profiles."""
+
+    def run(task: tuple[str, Trial]) -> tuple[Ranks, Profiles | None]:
+        fitted = fit_method(*task, models)
+        return rank_fitted(fitted, task[1]), fitted if isinstance(fitted, Profiles) else None
+
+    tasks = [(method, trial) for method in methods for trial in trials]
+    fits = Fits({}, {})
+    for (method, _), (ranks, learnt) in zip(tasks, parallel_map(run, tasks, threads), strict=True):
+        fits.ranks.setdefault(method, []).append(ranks)
+        if learnt is not None:
+            fits.profiles.setdefault(method, []).append(learnt)
+    return fits
+
+
+def accuracy_table(ranks: Mapping[str, Sequence[Ranks]]) -> pd.DataFrame:
+    """Columns method, k, accuracy, low and high, from each method's ranks in each repeat."""
+    curves = {method: accuracy_curve(repeats) for method, repeats in ranks.items()}
+    return pd.concat(curves, names=["method"]).reset_index("method").reset_index(drop=True)

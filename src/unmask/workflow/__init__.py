@@ -1,0 +1,1 @@
+"""What Snakemake rules and notebooks need in order to take part in a run."""

@@ -1,0 +1,27 @@
+# The two rules that the others are made from, with `use rule ... as ... with:`.
+
+
+rule make_product:
+    """Template: save what `unmask.workflow.products.<name>.make` returns."""
+    log:
+        log_of("product"),
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    script:
+        "../scripts/make_product.py"
+
+
+rule run_notebook:
+    """Template: execute `input.notebook` with the rule's config sections and inputs."""
+    log:
+        log_of("notebook"),
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    script:
+        "../scripts/run_notebook.py"
