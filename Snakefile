@@ -1,4 +1,4 @@
-"""Reproduce both studies: `snakemake --cores all`, or add `--configfile config/demo.yaml`."""
+# Reproduce both studies: `snakemake --cores all`, or add `--configfile config/demo.yaml`.
 
 # A given config would be merged into the default, and inherit its run name and its data.
 if not workflow.overwrite_configfiles:
@@ -10,6 +10,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/templates.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/location.smk"
+include: "workflow/rules/risk.smk"
 include: "workflow/rules/defences.smk"
 include: "workflow/rules/perturbation.smk"
 include: "workflow/rules/report.smk"
