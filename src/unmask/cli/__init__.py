@@ -1,0 +1,16 @@
+"""The `unmask` command. Each command imports its numerical libraries only when it runs."""
+
+import click
+
+from unmask.cli.reproduce import reproduce
+from unmask.cli.terminal import Commands
+
+
+@click.group(
+    cls=Commands,
+    commands=[reproduce],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="unmask")
+def main() -> None:
+    """Measure how much anonymised location traces and perturbed tables give away."""
