@@ -7,6 +7,7 @@ if not workflow.overwrite_configfiles:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/sources.smk"
 include: "workflow/rules/templates.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/location.smk"

@@ -1,11 +1,35 @@
-# From a file of check-ins to the rows inside the box.
+# From a public file, the user's own or the simulator to the check-ins inside the box.
+
+
+rule download:
+    """Snakemake deletes outputs before a re-run, so the output is a receipt and never the file."""
+    output:
+        receipt=receipt("{file}"),
+    log:
+        log_of("download/{file}"),
+    # Without a network, fail before any long job has started.
+    priority: 100
+    # A cluster's compute nodes often have no network.
+    localrule: True
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=500,
+        runtime=60,
+    params:
+        download=download_named,
+    script:
+        "../scripts/download.py"
 
 
 use rule make_product as cut_checkins with:
+    input:
+        city_source,
     output:
         product("checkins"),
     log:
         log_of("checkins"),
     params:
         config=sections("seed", "city"),
+        stamp=own_file_stamp,
         code=code("data", "workflow/products/checkins.py"),

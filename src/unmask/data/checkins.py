@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from unmask.data.settings import CheckInOptions
 from unmask.geography import Box
 
 
@@ -17,10 +18,13 @@ class CheckIns:
     """Columns step, rows and users: what is left after each filter."""
 
 
-def read_checkins(path: Path, box: Box) -> CheckIns:
+def read_checkins(
+    source: Path | pd.DataFrame, box: Box | None = None, options: CheckInOptions | None = None
+) -> CheckIns:
     names = ["user", "time", "latitude", "longitude"]
-    rows = pd.read_csv(path, sep="\t", names=names, usecols=range(4))
+    rows = pd.read_csv(source, sep="\t", names=names, usecols=range(4))
     rows["time"] = pd.to_datetime(rows["time"]).dt.tz_localize(None)
+    box = box or Box(*rows[names[2:]].min(), *rows[names[2:]].max() + 1e-6)
     inside = rows[
         rows["latitude"].between(box.south, box.north, "left")
         & rows["longitude"].between(box.west, box.east, "left")

@@ -1,0 +1,94 @@
+"""Find or download a public file. No file that is already there is replaced or deleted."""
+
+import hashlib
+import logging
+import os
+import tempfile
+from pathlib import Path
+
+from unmask.data.settings import Download
+from unmask.errors import UnmaskError
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_FOLDER = Path("data/downloads")
+# Seconds to wait for a connection, and then for each piece of the answer.
+TIMEOUT = (4, 8)
+
+
+def fetch(download: Download) -> Path:
+    """A copy with the right checksum, from `UNMASK_DATA` or `data/downloads`, or fetched now."""
+    places = [folder / download.file for folder in _folders()]
+    for path in filter(os.path.isfile, places):
+        if os.access(path, os.R_OK) and sha256(path) == download.sha256:
+            return path
+        logger.warning("%s is unreadable or has the wrong checksum; it is left as it is.", path)
+    for path in places:
+        if not os.path.lexists(path) and _writable(path.parent):
+            _download(download, path)
+            return path
+    raise UnmaskError(
+        f"There is nowhere to keep {download.file}: {' and '.join(map(str, places))} cannot be "
+        "written, or holds a file with the wrong checksum. Move that file away, or set "
+        "UNMASK_DATA to a folder that you can write to."
+    )
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _folders() -> list[Path]:
+    given = os.environ.get("UNMASK_DATA")
+    folders = [Path(given).expanduser(), DEFAULT_FOLDER] if given else [DEFAULT_FOLDER]
+    return list(dict.fromkeys(folder.resolve() for folder in folders))
+
+
+def _writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+def _download(download: Download, path: Path) -> None:
+    # Imported late: it takes longer than checking a file that is already there.
+    import pooch
+
+    logger.info("Downloading %s to %s", download.url, path)
+    get = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=TIMEOUT)
+    # pooch.retrieve would replace a file that has another checksum.
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
+        partial = Path(scratch, download.file)
+        try:
+            get(download.url, partial, None)
+        except OSError as error:  # The errors of requests are of this kind too.
+            raise _failure(download, path, _cause(error)) from None
+        if (found := sha256(partial)) != download.sha256:
+            raise _failure(download, path, f"its SHA-256 is {found}, not {download.sha256}")
+        if not path.exists():
+            partial.rename(path)
+
+
+def _cause(error: OSError) -> str:
+    from requests import exceptions
+
+    if isinstance(error, exceptions.ChunkedEncodingError):
+        return "the transfer was cut off"
+    if isinstance(error, exceptions.SSLError):
+        return "no secure connection could be made"
+    if isinstance(error, exceptions.ConnectionError | exceptions.Timeout):
+        return "there is no network, or the server does not answer"
+    return str(error)
+
+
+def _failure(download: Download, path: Path, cause: str) -> UnmaskError:
+    return UnmaskError(
+        f"Could not download {download.file}: {cause}.\n"
+        f"Try again, or get it from {download.url}\n"
+        f"and put it in {path.parent}, or in the folder that UNMASK_DATA names.\n"
+        "`make demo` needs no download."
+    )

@@ -1,0 +1,25 @@
+# The files that a run starts from.
+
+
+def receipt(file):
+    """What a rule takes as input in order to `fetch` the download of this name."""
+    return f"{DERIVED}/receipts/{file}.json"
+
+
+def download_named(wildcards):
+    if CONFIG.city.download and CONFIG.city.download.file == wildcards.file:
+        return CONFIG.city.download.model_dump()
+    from unmask.data.uci import DOWNLOADS
+
+    return next(each for each in DOWNLOADS.values() if each.file == wildcards.file).model_dump()
+
+
+def city_source(wildcards):
+    city = CONFIG.city
+    return receipt(city.download.file) if city.download else city.file or []
+
+
+def own_file_stamp(wildcards):
+    """Snakemake alone would miss a file that is replaced by an older one."""
+    file = CONFIG.city.file
+    return file and file.exists() and (file.stat().st_size, file.stat().st_mtime_ns)
