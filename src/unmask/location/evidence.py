@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from unmask.arrays import Floats, Ints
-from unmask.location.grid import Grid
+from unmask.location.grid import MISSING, Grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +29,12 @@ class Evidence:
     @property
     def users(self) -> int:
         return len(self.training)
+
+    def training_likelihood(self) -> Floats:
+        """[report, region] the chance of a training report. The last row is that of MISSING."""
+        regions = self.grid.regions
+        likelihood = np.eye(regions + 1, regions)
+        if self.training_emission is not None:
+            likelihood[:-1] = self.training_emission.T
+        likelihood[MISSING] = 1
+        return likelihood

@@ -1,0 +1,53 @@
+"""Profiles that are sparse counts plus a constant in each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from unmask.arrays import Floats, Ints
+from unmask.location.attacks import POWER_STEPS, Profiles
+
+
+@dataclass(frozen=True, eq=False)
+class CountedProfiles(Profiles):
+    """What a row's counted shares leave of 1 is spread evenly over the regions."""
+
+    shares: sparse.csr_array
+    """(users, regions * regions) with transition i -> j in column i * regions + j."""
+    regions: int
+
+    @classmethod
+    def of(
+        cls, user: Ints, origin: Ints, destination: Ints, share: Floats, users: int, regions: int
+    ) -> "CountedProfiles":
+        where = user, origin * regions + destination
+        return cls(sparse.csr_array((share, where), shape=(users, regions**2)), regions)
+
+    def factors(self, user: int) -> tuple[Floats, Floats]:
+        counted, rest = self._matrices(slice(user, user + 1))
+        rows = np.flatnonzero(np.diff(counted.indptr))
+        left = np.column_stack([np.arange(self.regions)[:, None] == rows, rest[0]])
+        return left, np.vstack([counted[rows].toarray(), np.ones(self.regions)])
+
+    def initial(self, users: slice) -> Floats:
+        counted, rest = self._matrices(users)
+        step = counted.T
+        belief = np.full(rest.shape, 1 / self.regions)
+        for _ in range(POWER_STEPS):
+            spread = np.einsum("ui,ui->u", belief, rest)
+            belief = (step @ belief.ravel()).reshape(rest.shape) + spread[:, None]
+        return belief
+
+    def transitions(self, origins: Ints, destinations: Ints, users: slice) -> Floats:
+        counted = self.shares[users][:, origins * self.regions + destinations]
+        return np.asarray(self._matrices(users)[1].T[origins] + counted.T.toarray())
+
+    def _matrices(self, users: slice) -> tuple[sparse.csr_array, Floats]:
+        """The users' shares as one block-diagonal matrix, and (users, regions) row constants."""
+        block = self.shares[users].tocoo()
+        offset = block.row.astype(np.int64) * self.regions
+        where = offset + block.col // self.regions, offset + block.col % self.regions
+        counted = sparse.csr_array((block.data, where), shape=(block.shape[0] * self.regions,) * 2)
+        rest = (1 - counted.sum(axis=1)).clip(0) / self.regions
+        return counted, rest.reshape(-1, self.regions)

@@ -1,0 +1,1 @@
+"""The factorised transition tensor, and the E- and M-steps that never build it."""

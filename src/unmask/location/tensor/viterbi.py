@@ -1,0 +1,122 @@
+"""The most probable path, exactly, by branch and bound.
+
+A max-product gains nothing from low rank, but its upper bound does: taking the maximum inside each
+component costs O(rank * regions). A region is expanded only if its bound can beat a greedy path.
+The arguments are those of `filtering`, and `shared` is the dense matrix of the shared term.
+"""
+
+import numpy as np
+
+from unmask.arrays import Floats, Ints
+from unmask.compiled import kernel
+
+# Paths this close in probability are tied. The lowest region wins, on any processor.
+TIE = 1 - 1e-9
+
+
+@kernel
+def best_paths(
+    left: Floats,
+    right: Floats,
+    leave: Floats,
+    enter: Floats,
+    scale: Floats,
+    initial: Floats,
+    chain: Ints,
+    reports: Ints,
+    likelihood: Floats,
+    shared: Floats,
+) -> Ints:
+    """(traces, length) regions."""
+    traces, length = reports.shape
+    regions = len(shared)
+    paths = np.empty((traces, length), np.int64)
+    bound, growth = np.empty((length, regions)), np.empty(length)
+    best = np.empty((length, regions))
+    open_, opened = np.empty((length, regions), np.int64), np.empty(length, np.int64)
+    for trace in range(traces):
+        c = chain[trace]
+        own_leave, own_enter, own_scale, seen = leave[c], enter[c], scale[c], reports[trace]
+        _bound(left, right, own_leave, own_enter, own_scale, seen, likelihood, bound, growth)
+
+        # A first pass follows the best bound alone; the second needs to beat what that found.
+        needed = 0.0
+        for greedy in (True, False):
+            for i in range(regions):
+                best[0, i] = initial[c, i]
+            for slot in range(length):
+                here, promise, evidence = best[slot], bound[slot], likelihood[seen[slot]]
+                top = 0.0
+                for i in range(regions):
+                    top = max(top, here[i] * promise[i])
+                if greedy:
+                    needed = top
+                count = 0
+                for i in range(regions):
+                    if here[i] * promise[i] >= needed * TIE**2:
+                        open_[slot, count] = i
+                        count += 1
+                opened[slot] = 1 if greedy else count
+                if slot == length - 1:
+                    break
+                following = best[slot + 1]
+                for j in range(regions):
+                    following[j] = 0.0
+                for position in range(opened[slot]):
+                    i = open_[slot, position]
+                    here[i] *= evidence[i] * own_scale[i] / growth[slot]
+                    reach, row, constant = here[i], shared[i], own_leave[i]
+                    for j in range(regions):
+                        following[j] = max(following[j], reach * (row[j] + own_enter[j] + constant))
+
+        region = 0
+        for slot in range(length - 1, -1, -1):
+            for position in range(opened[slot]):
+                i = open_[slot, position]
+                if slot == length - 1:
+                    found = best[slot, i] * bound[slot, i] >= top * TIE
+                else:
+                    step = shared[i, region] + own_enter[region] + own_leave[i]
+                    found = best[slot, i] * step >= best[slot + 1, region] * TIE
+                if found:
+                    region = i
+                    break
+            paths[trace, slot] = region
+    return paths
+
+
+@kernel
+def _bound(
+    left: Floats,
+    right: Floats,
+    leave: Floats,
+    enter: Floats,
+    scale: Floats,
+    reports: Ints,
+    likelihood: Floats,
+    bound: Floats,
+    growth: Floats,
+) -> None:
+    """bound[t, i] * prod(growth[t:-1]) is at least the best chance of the reports from t on."""
+    regions = len(scale)
+    last = likelihood[reports[-1]]
+    for i in range(regions):
+        bound[-1, i] = last[i]
+    for slot in range(len(reports) - 2, -1, -1):
+        later, here, seen = bound[slot + 1], bound[slot], likelihood[reports[slot]]
+        top = entered = 0.0
+        for j in range(regions):
+            top = max(top, later[j])
+            entered = max(entered, enter[j] * later[j])
+        for i in range(regions):
+            here[i] = leave[i] * top + entered
+        for k in range(len(left) - 2):
+            reached = 0.0
+            for j in range(regions):
+                reached = max(reached, right[k, j] * later[j])
+            for i in range(regions):
+                here[i] += left[k, i] * reached
+        # Rescaled, so that a long trace does not underflow.
+        growth[slot] = top
+        for i in range(regions):
+            here[i] = min(1.0, here[i] * scale[i] * (1 / top)) * seen[i]
