@@ -9,7 +9,9 @@ import pandas as pd
 from unmask.location import profiles
 from unmask.location.attacks import Attack, BayesianAttack, Profiles
 from unmask.location.evidence import Evidence
+from unmask.location.grid import MISSING
 from unmask.location.metrics import accuracy_curve
+from unmask.location.noisy import NoisyAttack
 from unmask.location.ranking import Ranks, rank_owners
 from unmask.location.settings import Models
 from unmask.location.trials import Trial
@@ -41,7 +43,9 @@ def fit_method(
 
 def rank_fitted(fitted: Profiles | Attack, trial: Trial, evidence: Evidence | None = None) -> Ranks:
     if isinstance(fitted, Profiles):
-        fitted = BayesianAttack(fitted, evidence or trial.evidence)
+        evidence = evidence or trial.evidence
+        clean = evidence.release_emission is None and MISSING not in evidence.release
+        fitted = (BayesianAttack if clean else NoisyAttack)(fitted, evidence)
     return rank_owners(fitted, trial.owner, trial.cohort.users)
 
 
