@@ -4,11 +4,12 @@ import click
 
 from unmask.cli.reproduce import reproduce
 from unmask.cli.terminal import Commands
+from unmask.cli.traces import traces
 
 
 @click.group(
     cls=Commands,
-    commands=[reproduce],
+    commands=[traces, reproduce],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="unmask")

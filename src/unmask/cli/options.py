@@ -1,0 +1,72 @@
+"""What `unmask traces` and `unmask table` share: the file, the folder and how to read."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from unmask.errors import UnmaskError
+from unmask.folders import check_folder
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def file_and_folder(command: Command) -> Command:
+    return _with(
+        command,
+        click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
+        click.option(
+            "--out",
+            metavar="DIR",
+            required=True,
+            type=click.Path(file_okay=False, readable=False, path_type=Path),
+            help="Folder for the report, tables and figures.",
+        ),
+        click.option("--overwrite", is_flag=True, help="Replace earlier results in DIR."),
+    )
+
+
+def reading_and_running(command: Command) -> Command:
+    return _with(
+        command,
+        click.option(
+            "--decimal",
+            type=click.Choice(["point", "comma"]),
+            help="The decimal mark, if the file leaves it in doubt.",
+        ),
+        click.option(
+            "--header/--no-header",
+            default=None,
+            help="Whether the columns have names, if in doubt.",
+        ),
+        click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+        click.option("--seed", default=0, metavar="N", help="Decides every random draw."),
+        click.option(
+            "--threads",
+            metavar="N",
+            type=click.IntRange(1),
+            show_default="all cores",
+            help="Changes no result.",
+        ),
+    )
+
+
+def comma_separated(ctx: click.Context, param: click.Parameter, text: str | None) -> Any:
+    return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def check_outputs(file: Path, out: Path, names: Iterable[str], overwrite: bool) -> None:
+    if any((out / name).exists() and file.samefile(out / name) for name in names):
+        raise UnmaskError(f"The results would replace {file} itself. Name another folder.")
+    check_folder(out, names, overwrite)
+
+
+def _with(command: Command, *parameters: Callable[[Command], Command]) -> Command:
+    for parameter in reversed(parameters):
+        command = parameter(command)
+    return command

@@ -1,0 +1,1 @@
+"""The two studies on someone's own data: what `unmask traces` and `unmask table` call."""

@@ -1,0 +1,39 @@
+"""Notice when the box, the grid or the cohort makes a measured risk misleading."""
+
+import numpy as np
+
+from unmask.location.grid import Grid
+from unmask.location.traces import Traces
+from unmask.risk.settings import TraceSettings
+
+CITY_KM = 25
+CROWDED_SHARE = 0.5
+FEW_USERS = 20
+
+
+def cell_km(grid: Grid) -> tuple[float, float]:
+    """The mean height and width of a cell."""
+    height, width = grid.to_km(np.array(grid.box[2:])) / grid.shape
+    return float(height), float(width)
+
+
+def coverage_cautions(cohort: Traces, grid: Grid, settings: TraceSettings) -> list[str]:
+    """Sentences that belong in the verdict."""
+    cautions = []
+    regions = grid.locate(cohort.points).ravel()
+    crowded = np.bincount(regions).max() / len(regions)
+    if (side := max(cell_km(grid))) > CITY_KM:
+        cautions.append(
+            f"A cell is {side:,.0f} km across, so the attacks tell towns apart, not people, and "
+            "the figures say little of the real risk. Study one city at a time, by giving its box."
+        )
+    elif crowded > CROWDED_SHARE:
+        cautions.append(
+            f"One cell holds {crowded:.0%} of the locations, so the risk is understated. "
+            "Choose a smaller box, a finer grid or equal-frequency cuts."
+        )
+    if settings.users and cohort.users < settings.users:
+        cautions.append(f"Only {cohort.users:,} users are eligible, not {settings.users:,}.")
+    if cohort.users < FEW_USERS:
+        cautions.append(f"With {cohort.users} users the figures are rough, and chance is high.")
+    return cautions

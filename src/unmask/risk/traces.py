@@ -1,0 +1,123 @@
+"""The de-anonymization study on someone's own check-ins."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unmask.data.checkins import read_checkins
+from unmask.errors import UnmaskError
+from unmask.location.defences.apply import defended_evidence
+from unmask.location.grid import Grid
+from unmask.location.profiles import METHODS
+from unmask.location.ranking import Ranks
+from unmask.location.study import accuracy_table, evaluate
+from unmask.location.traces import Traces, build_traces
+from unmask.location.trials import Trial, draw_trials
+from unmask.parallel import parallel_map
+from unmask.risk.coverage import coverage_cautions
+from unmask.risk.settings import (
+    LEADING_METHODS,
+    MAX_USER_CELLS,
+    USER_CELLS_FOR_EVERY_METHOD,
+    TraceSettings,
+    is_attack,
+)
+from unmask.risk.trace_result import TraceRisk
+
+logger = logging.getLogger(__name__)
+
+
+def trace_risk(
+    checkins: pd.DataFrame | str | os.PathLike[str], *, threads: int | None = None, **options: Any
+) -> TraceRisk:
+    """How often an attacker links anonymised traces to their users.
+
+    `checkins` is a data frame or a file of user, time, latitude and longitude. The `options` are
+    the fields of `unmask.risk.settings.TraceSettings`, such as `box`, `grid`, `users`, `methods`
+    and `defence`. All cores are used unless `threads` is given; it changes no result.
+    """
+    settings = TraceSettings.checked(options)
+    _check_size(settings.users or 0, settings)
+    source = checkins if isinstance(checkins, pd.DataFrame) else Path(checkins)
+    read = read_checkins(source, settings.box, settings)
+    population = build_traces(read.rows, settings)
+    cohort, filters = population.cohort, pd.concat([read.filters, population.filters])
+    _check_size(cohort.users, settings)
+    grid = Grid.cut(read.box, settings.grid, settings.cuts, cohort.points)
+    del read, population
+
+    methods = settings.methods or _default_methods(cohort.users * grid.regions)
+    cautions = coverage_cautions(cohort, grid, settings)
+    if settings.methods is None and len(methods) < len(METHODS):
+        logger.info("At this size only the leading methods run; name others to add them.")
+    logger.info("Running %s on %s users.", ", ".join(methods), f"{cohort.users:,}")
+    ranks = _attack(methods, draw_trials(cohort, grid, settings, settings.seed), settings, threads)
+
+    top = min(settings.top, cohort.users // 2)
+    accuracy = accuracy_table(ranks)
+    at_top = accuracy[accuracy["k"] == top].set_index("method")["accuracy"]
+    strongest = max(filter(is_attack, methods), key=at_top.to_dict().__getitem__)
+    return TraceRisk(
+        settings=settings.but(box=grid.box, methods=methods, top=top, users=cohort.users),
+        strongest=strongest,
+        accuracy=accuracy,
+        users=risk_by_user(cohort, ranks[strongest], top).assign(attack=strongest),
+        filters=filters.reset_index(drop=True),
+        cautions=cautions,
+    )
+
+
+def risk_by_user(cohort: Traces, repeats: Sequence[Ranks], k: int) -> pd.DataFrame:
+    """The share of each user's test traces that name them first, and among `k`; highest first."""
+    owner = np.concatenate([ranks.owner for ranks in repeats])
+
+    def share(top: int) -> Any:
+        hits = np.concatenate([ranks.hits(top) for ranks in repeats])
+        return (np.bincount(owner, hits) / np.bincount(owner)).round(12)
+
+    table = pd.DataFrame(
+        {
+            "user": cohort.ids,
+            "traces": cohort.counts,
+            "top_1": share(1),
+            "chance_1": 1 / cohort.users,
+            "k": k,
+            "top_k": share(k),
+            "chance_k": k / cohort.users,
+        }
+    )
+    return table.sort_values(["top_1", "top_k"], ascending=False, ignore_index=True)
+
+
+def _check_size(users: int, settings: TraceSettings) -> None:
+    if users * settings.grid**2 > MAX_USER_CELLS:
+        raise UnmaskError(
+            f"{users:,} users on a {settings.grid} x {settings.grid} grid pass the limit of "
+            f"{MAX_USER_CELLS:,} for users x cells. Choose a coarser grid, or at most "
+            f"{MAX_USER_CELLS // settings.grid**2:,} users."
+        )
+
+
+def _default_methods(user_cells: int) -> list[str]:
+    return list(METHODS if user_cells <= USER_CELLS_FOR_EVERY_METHOD else LEADING_METHODS)
+
+
+def _attack(
+    methods: Sequence[str], trials: Sequence[Trial], settings: TraceSettings, threads: int | None
+) -> dict[str, list[Ranks]]:
+    """Only the ranks outlive a fit, so memory holds one model for each thread."""
+
+    def run(task: tuple[Trial, str]) -> Ranks:
+        trial, method = task
+        evidence = defended_evidence(trial, settings.defence) if settings.defence else None
+        return evaluate(method, trial, settings.models, evidence)
+
+    # Trial by trial, so that the bar moves evenly and one method runs while another compiles.
+    tasks = [(trial, method) for trial in trials for method in methods]
+    ranks = parallel_map(run, tasks, threads, "Attacks")
+    return {method: ranks[place :: len(methods)] for place, method in enumerate(methods)}
