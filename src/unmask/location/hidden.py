@@ -56,7 +56,7 @@ class HiddenChain(NamedTuple):
             predicted = (state / state[:, :1]) @ self.right
 
     def posteriors(self, likelihoods: Floats, symbols: Ints) -> Floats:
-        """(length, traces, regions) chances of the true locations, by forward-backward."""
+        """(traces, length, regions) chances of the true locations, by forward-backward."""
         joints = np.array([joint for joint, _ in self.forward(likelihoods, symbols)])
         later = np.ones(joints.shape[1:])
         for slot in range(len(joints) - 1, 0, -1):
@@ -64,4 +64,4 @@ class HiddenChain(NamedTuple):
             later = (state / state.max(axis=1, keepdims=True)) @ self.left.T
             joints[slot - 1] *= later
         joints /= joints.sum(axis=2, keepdims=True)
-        return joints
+        return joints.swapaxes(0, 1)

@@ -1,6 +1,6 @@
 """The localization attack: infer the true regions behind a known user's defended trace."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from unmask.arrays import Floats, Ints
-from unmask.location.attacks import Profiles
+from unmask.errors import UnmaskError
+from unmask.location.attacks import PROBABILITY_FLOOR, Profiles
 from unmask.location.defences.settings import Target
 from unmask.location.evidence import Evidence
 from unmask.location.grid import MISSING
@@ -18,6 +19,8 @@ from unmask.location.profiles.independent import IndependentProfiles
 from unmask.location.ranking import TIE_TOLERANCE, Ranks
 from unmask.location.smoothing import count_visits, population_shares, smooth_visits
 from unmask.location.trials import Trial
+
+LINKED_STEPS = 3
 
 
 class Located(NamedTuple):
@@ -29,20 +32,34 @@ class Located(NamedTuple):
     """The posterior's mean distance to the true region, between the centres of cells."""
 
 
-def population_profiles(evidence: Evidence) -> IndependentProfiles:
-    """The same profile for everyone: where all users' training locations lie."""
+def population_profiles(evidence: Evidence, target: Target = "release") -> IndependentProfiles:
+    """The same profile for everyone: the density of the traces that are not the `target`."""
     regions = evidence.grid.regions
-    shares = population_shares(count_visits(evidence.training, regions, evidence.training_emission))
+    traces = evidence.training if target == "release" else evidence.release
+    shares = population_shares(count_visits(traces, regions))
     return IndependentProfiles(np.broadcast_to(shares, (evidence.users, regions)))
 
 
 def linked_profiles(evidence: Evidence, owner: Ints) -> IndependentProfiles:
-    """`visits`, learnt from the user's released traces too. Localization is told whose they are."""
-    regions = evidence.grid.regions
+    """`visits`, learnt from the user's released traces too: localization is told whose they are.
+
+    Noisy reports are shared out among regions by a few steps of EM, from the training profile.
+    """
+    grid, emission = evidence.grid, evidence.release_emission
     by_user = sparse.csr_array((np.ones(len(owner)), (owner, np.arange(len(owner)))))
-    counts = count_visits(evidence.training, regions, evidence.training_emission)
-    counts += by_user @ count_visits(evidence.release, regions, evidence.release_emission)
-    return IndependentProfiles(smooth_visits(counts, evidence.grid, own=0.5, nearby=0.5))
+    reports = by_user @ count_visits(evidence.release, grid.regions)
+    known = count_visits(evidence.training, grid.regions)
+
+    def smooth(counts: sparse.csr_array) -> Floats:
+        return smooth_visits(counts, grid, own=0.5, nearby=0.5)
+
+    if emission is None:
+        return IndependentProfiles(smooth(known + reports))
+    shares = smooth(known)
+    for _ in range(LINKED_STEPS):
+        surprise = reports.multiply(1 / (shares @ emission).clip(np.finfo(float).tiny))
+        shares = smooth(known + sparse.csr_array(shares * (surprise @ emission.T)))
+    return IndependentProfiles(shares)
 
 
 def localize(
@@ -67,16 +84,19 @@ def localize(
     counted = truth != MISSING
     if skip_shown and emission is None:
         counted &= reports != truth
+    if not counted.any():
+        raise UnmaskError(
+            "No location is left to infer. Hide more of the release, or delete fewer locations."
+        )
     likelihoods, symbols = report_likelihoods(reports, emission, grid.regions)
     centres = grid.to_km(grid.centres)
 
-    chains = HiddenChain.each(profiles, slice(0, evidence.users))
     rows_by_user = np.split(np.argsort(owner, kind="stable"), np.bincount(owner).cumsum()[:-1])
-    found = []
-    for chain, rows in zip(chains, rows_by_user, strict=True):
-        slots = counted[rows].T
-        chances = chain.posteriors(likelihoods, symbols[rows])[slots]
-        found.append(_judge(chances, truth[rows].T[slots], centres))
+    posteriors = _posteriors(profiles, likelihoods, [symbols[rows] for rows in rows_by_user])
+    found = [
+        _judge(chances[counted[rows]], truth[rows][counted[rows]], centres)
+        for chances, rows in zip(posteriors, rows_by_user, strict=True)
+    ]
     above, tied, error_km = map(np.concatenate, zip(*found, strict=True))
     users = np.sort(np.repeat(owner, counted.sum(axis=1)))
     return Located(Ranks(grid.regions, users, above, tied), error_km)
@@ -84,6 +104,18 @@ def localize(
 
 def expected_error(repeats: Sequence[Located]) -> Estimate:
     return estimate_mean([r.error_km for r in repeats], [r.ranks.owner for r in repeats])
+
+
+def _posteriors(profiles: Profiles, likelihoods: Floats, by_user: list[Ints]) -> Iterator[Floats]:
+    """(traces, length, regions) for each user's symbols."""
+    everyone = slice(0, len(by_user))
+    if isinstance(profiles, IndependentProfiles):
+        for shares, symbols in zip(profiles.initial(everyone), by_user, strict=True):
+            joint = likelihoods[symbols] * shares.clip(PROBABILITY_FLOOR)
+            yield joint / joint.sum(axis=2, keepdims=True)
+    else:
+        for chain, symbols in zip(HiddenChain.each(profiles, everyone), by_user, strict=True):
+            yield chain.posteriors(likelihoods, symbols)
 
 
 def _judge(chances: Floats, truth: Ints, centres: Floats) -> tuple[Ints, Ints, Floats]:

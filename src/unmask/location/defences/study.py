@@ -1,12 +1,11 @@
 """Tidy tables of the localization attack, and of both attacks under each defence."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from unmask.location.attacks import Profiles
+from unmask.location.attacks import Attack, Profiles
 from unmask.location.defences import utility
 from unmask.location.defences.apply import (
     defended_evidence,
@@ -15,6 +14,7 @@ from unmask.location.defences.apply import (
     true_points,
 )
 from unmask.location.defences.settings import Defence, DefenceSweep, Localization, Target
+from unmask.location.evidence import Evidence
 from unmask.location.localization import (
     Located,
     expected_error,
@@ -80,12 +80,7 @@ def defence_table(
             for method, repeats, measure, estimate in results:
                 attack = {"method": method, "aware": aware, "measure": measure, "repeats": repeats}
                 rows.append({**key, **attack, **estimate._asdict(), **costs})
-    return pd.DataFrame(rows)
-
-
-def strongest(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """In each group, the row of the attacker who does best."""
-    return table.loc[table.groupby(list(by), sort=False)["value"].idxmax()]
+    return pd.DataFrame(rows).assign(k=settings.k, users=trials[0].cohort.users)
 
 
 def _sweep(settings: DefenceSweep) -> Iterator[tuple[str, Defence]]:
@@ -96,7 +91,7 @@ def _sweep(settings: DefenceSweep) -> Iterator[tuple[str, Defence]]:
                 yield name, Defence(name=name, strength=strength, target=target)
 
 
-def _costs(trial: Trial, defence: Defence) -> dict[str, Any]:
+def _costs(trial: Trial, defence: Defence) -> dict[str, float]:
     grid, true, reported = trial.grid, true_points(trial, defence), reported_points(trial, defence)
     emission = emission_matrix(grid, defence)
     regions, reports = grid.locate(np.stack([true, reported]))
@@ -116,25 +111,29 @@ def _attack(
 ) -> Iterator[tuple[str, int, str, Estimate]]:
     """The method, its number of repeats, the measure and its estimate."""
     cases = [(trial, defended_evidence(trial, defence, aware)) for trial in trials]
-    on_release = defence.target == "release"
     located: dict[str, list[Located]] = {}
+
+    def locate(method: str, profiles: Profiles, trial: Trial, evidence: Evidence) -> None:
+        located.setdefault(method, []).append(localize(profiles, trial, evidence, defence.target))
+
     for method, repeats in settings.attackers.items():
         ranks = []
         for repeat, (trial, evidence) in enumerate(cases[:repeats]):
-            reuse = on_release and method in learnt
-            fitted = (
-                learnt[method][repeat] if reuse else fit_method(method, trial, models, evidence)
-            )
+            fitted: Profiles | Attack
+            if method in learnt and (defence.target == "release" or defence.strength == 0):
+                fitted = learnt[method][repeat]
+            else:
+                fitted = fit_method(method, trial, models, evidence)
             ranks.append(rank_fitted(fitted, trial, evidence))
-            if isinstance(fitted, Profiles):
-                found = localize(fitted, trial, evidence, defence.target)
-                located.setdefault(method, []).append(found)
+            if aware and isinstance(fitted, Profiles):
+                locate(method, fitted, trial, evidence)
         yield method, len(ranks), "reidentified", accuracy_at(ranks, settings.k)
-    if on_release:
-        located["linked"] = [
-            localize(linked_profiles(evidence, trial.owner), trial, evidence)
-            for trial, evidence in cases
-        ]
+    for trial, evidence in cases:
+        # To take reports as true needs no profile, so one unaware attacker stands for all.
+        if aware and defence.target == "release":
+            locate("linked", linked_profiles(evidence, trial.owner), trial, evidence)
+        else:
+            locate("population", population_profiles(evidence, defence.target), trial, evidence)
     for method, each in located.items():
         yield method, len(each), "located", accuracy_at([found.ranks for found in each], 1)
         yield method, len(each), "error_km", expected_error(each)

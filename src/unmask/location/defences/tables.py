@@ -1,0 +1,31 @@
+"""Readings of the defence tables that notebooks, figures and claims share."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+SETTING = ["target", "defence", "strength"]
+
+
+def strongest(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """In each group, the row of the attacker with the highest value."""
+    return table.loc[table.groupby(list(by), sort=False)["value"].idxmax()]
+
+
+def chance_of(table: pd.DataFrame) -> float:
+    """The top-k accuracy of a random guess."""
+    return min(1.0, float(table["k"].iloc[0] / table["users"].iloc[0]))
+
+
+def risks(table: pd.DataFrame) -> pd.DataFrame:
+    """For each setting of `defences.csv`, its costs and what the strongest attackers achieve.
+
+    `value`, `low` and `high` are for re-identification; `unaware` is NaN if no noise is added.
+    """
+    named = table[table["measure"] == "reidentified"]
+    located = table[table["measure"] == "located"]
+    best = strongest(named, SETTING).set_index(SETTING)
+    return best.assign(
+        unaware=named[~named["aware"]].groupby(SETTING)["value"].max(),
+        located=located.groupby(SETTING)["value"].max(),
+    ).reset_index()
