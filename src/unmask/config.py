@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from unmask.data.settings import City
 from unmask.location.profiles import METHODS
 from unmask.location.settings import Methods, Models, Protocol
+from unmask.perturbation.settings import Perturbation
 from unmask.settings import Settings
 
 RESERVED_RUNS = ("published", "bench")
@@ -19,6 +20,7 @@ class Config(Settings):
     protocol: Protocol = Protocol()
     methods: Methods = Field(default_factory=lambda: list(METHODS))
     models: Models = Models()
+    perturbation: Perturbation = Perturbation()
 
     @field_validator("run")
     @classmethod

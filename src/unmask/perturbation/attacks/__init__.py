@@ -1,0 +1,1 @@
+"""Attacks on a perturbed table. None is given the rotation, the translation or the truth."""
