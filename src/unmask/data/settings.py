@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from unmask.geography import ValidBox
 from unmask.settings import Settings
@@ -28,6 +28,16 @@ class TableOptions(Settings):
     decimal: Literal["point", "comma"] | None = None
     header: bool | None = None
     sheet: str | None = None
+    encoding: str = "utf-8-sig"
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError("is unknown; try utf-8, cp1252 or utf-16") from None
+        return encoding
 
 
 class CheckInOptions(TableOptions):
