@@ -7,6 +7,7 @@ if not workflow.overwrite_configfiles:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/lock.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/templates.smk"
 include: "workflow/rules/data.smk"
@@ -14,10 +15,14 @@ include: "workflow/rules/location.smk"
 include: "workflow/rules/risk.smk"
 include: "workflow/rules/defences.smk"
 include: "workflow/rules/perturbation.smk"
+include: "workflow/rules/gather.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
-        [experiment.output for experiment in experiments()],
+        made(""),
+        rules.judge_claims.output,
+        rules.record_provenance.output,
+        rules.write_report.output,

@@ -8,11 +8,17 @@ import unmask
 from unmask.config import Config
 from unmask.errors import UnmaskError
 
+
+def stop(message):
+    """End with a message alone: Snakemake would show an exception with its traceback."""
+    print(message, file=sys.stderr)
+    sys.exit(1)
+
+
 try:
     CONFIG = Config.checked(config)
 except UnmaskError as error:
-    print(f"Error in the config (see config/README.md):\n{error}", file=sys.stderr)
-    sys.exit(1)
+    stop(f"Error in the config (see config/README.md):\n{error}")
 
 RESULTS = f"results/{CONFIG.run}"
 DERIVED = f"data/derived/{CONFIG.run}"
@@ -24,12 +30,16 @@ def sections(*names):
     return CONFIG.model_dump(mode="json", include=set(names))
 
 
+def fingerprint(files):
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(files)))).hexdigest()[:16]
+
+
 def code(*parts):
     """A fingerprint of some subpackages or files of `unmask`, and of those that every job uses."""
     files = {*PACKAGE.glob("*.py"), *PACKAGE.glob("workflow/*.py")}
     for path in (PACKAGE / part for part in parts):
         files.update(path.rglob("*.py") if path.is_dir() else [path])
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(files)))).hexdigest()[:16]
+    return fingerprint(files)
 
 
 def product(name):

@@ -1,0 +1,101 @@
+# The claims, the report and the published results. They gather whatever `experiments()` make.
+
+
+report: "../captions/workflow.rst"
+
+
+rule summarise:
+    """Template: a short step that reads finished results, and is not worth a cluster's queue."""
+    log:
+        log_of("summary"),
+    localrule: True
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=1000,
+        runtime=5,
+    script:
+        "../scripts/summarise.py"
+
+
+use rule summarise as judge_claims with:
+    input:
+        tables=made(".csv"),
+    output:
+        table=f"{RESULTS}/tables/claims.csv",
+        judged=f"{DERIVED}/claims.json",
+    log:
+        log_of("claims"),
+    params:
+        code=code("claims", "report/jobs.py"),
+
+
+use rule summarise as record_provenance with:
+    input:
+        receipts=receipts,
+        notebooks=made(".ipynb"),
+        tables=made(".csv"),
+    output:
+        config=f"{RESULTS}/config.yaml",
+        provenance=f"{RESULTS}/provenance.json",
+    log:
+        log_of("provenance"),
+    params:
+        config=CONFIG.model_dump(mode="json"),
+        code=code("report"),
+
+
+use rule summarise as compare_with_published with:
+    input:
+        claims=rules.judge_claims.output.table,
+        provenance=rules.record_provenance.output.provenance,
+        tables=made(".csv"),
+    output:
+        comparison=f"{RESULTS}/reproduction.json",
+    log:
+        log_of("comparison"),
+    params:
+        published=PUBLISHED,
+        contents=fingerprint([*Path(PUBLISHED).glob("*.json"), *Path(PUBLISHED).glob("tables/*")]),
+        code=code("claims", "report"),
+
+
+use rule summarise as write_report with:
+    input:
+        results=made(""),
+        captions=captions,
+        judged=rules.judge_claims.output.judged,
+        provenance=rules.record_provenance.output.provenance,
+        comparison=rules.compare_with_published.output.comparison,
+    output:
+        report=f"{RESULTS}/report.html",
+        pages=report(directory(f"{RESULTS}/pages"), patterns=["{name}.html"], category="Notebooks"),
+    log:
+        log_of("report"),
+    params:
+        experiments=lambda wildcards: [list(map(str, rule.output)) for rule in experiments()],
+        code=code("report"),
+        templates=fingerprint(PACKAGE.glob("report/templates/*")),
+
+
+# These two have no outputs, and so run whenever they are asked for. Snakemake would delete an
+# output before the job, and the published results would be lost if it failed.
+use rule summarise as publish with:
+    input:
+        only_the_published_config,
+        made(".ipynb", ".png", ".csv"),
+        rules.judge_claims.output.table,
+        provenance=rules.record_provenance.output.provenance,
+        judged=rules.judge_claims.output.judged,
+    log:
+        log_of("publish"),
+    params:
+        published=PUBLISHED,
+
+
+use rule summarise as check_published with:
+    input:
+        report=rules.write_report.output.report,
+        comparison=rules.compare_with_published.output.comparison,
+    log:
+        log_of("check"),

@@ -1,0 +1,46 @@
+"""Markdown with TeX formulas, as HTML with MathML: browsers draw that without a script."""
+
+import html
+from collections.abc import Collection
+from xml.etree.ElementTree import tostring
+
+import mistune
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+
+class _Renderer(mistune.HTMLRenderer):
+    def __init__(self, notebooks: Collection[str]) -> None:
+        super().__init__(escape=True)
+        self.pages = {f"{name}.ipynb": f"{name}.html" for name in notebooks}
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """A link to a file of the checkout would break in a run's folder, and becomes text."""
+        target = url if url.startswith(("https://", "http://")) else self.pages.get(url)
+        return super().link(text, target, title) if target else text
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return text
+
+    def inline_math(self, text: str) -> str:
+        return _mathml(text, "inline")
+
+    def block_math(self, text: str) -> str:
+        return _mathml(text, "block")
+
+
+def markdown(text: str, notebooks: Collection[str] = ()) -> Markup:
+    """HTML in `text` stays text. Links to the named `notebooks` lead to their pages."""
+    convert = mistune.create_markdown(renderer=_Renderer(notebooks), plugins=["math", "table"])
+    return Markup(convert(text))
+
+
+def _mathml(tex: str, display: str) -> str:
+    try:
+        formula = convert_to_element(tex, display=display)
+    except Exception:  # latex2mathml's errors have no narrower base class.
+        return f'<code class="tex">{html.escape(tex)}</code>'
+    # Symbols arrive as entities. `convert` unescapes the whole result, tags in \text{} included.
+    for element in formula.iter():
+        element.text = element.text and html.unescape(element.text)
+    return tostring(formula, encoding="unicode")

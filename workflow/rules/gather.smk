@@ -1,0 +1,30 @@
+# The inputs of the rules in report.smk.
+
+import yaml
+
+PUBLISHED = "results/published"
+PUBLISHED_CONFIG = "config/nyc.yaml"
+
+
+def made(*suffixes):
+    """An input function, so that an experiment counts wherever its rule is defined."""
+    return lambda wildcards: [
+        str(file) for rule in experiments() for file in rule.output if file.endswith(suffixes)
+    ]
+
+
+def captions(wildcards):
+    paths = (Path("workflow/captions", f"{Path(png).stem}.rst") for png in made(".png")(wildcards))
+    return [path for path in paths if path.exists()]
+
+
+def receipts(wildcards):
+    return [receipt(CONFIG.city.download.file)] if CONFIG.city.download else []
+
+
+def only_the_published_config(wildcards):
+    """Refuse while the DAG is built, and not after a whole run."""
+    published = Config.checked(yaml.safe_load(Path(PUBLISHED_CONFIG).read_text("utf-8")))
+    if CONFIG != published:
+        stop(f"Only a run of {PUBLISHED_CONFIG}, unchanged, is published. Use `make publish`.")
+    return []
