@@ -1,0 +1,165 @@
+"""Delimited text, plain or gzipped, read a block at a time so that memory stays small."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, BinaryIO
+
+import polars as pl
+from isal import igzip, isal_zlib
+
+from unmask.data.header import HEAD_ROWS, find_header
+from unmask.data.settings import TableOptions
+from unmask.data.source import Source
+from unmask.errors import UnmaskError
+
+# In order of preference: where two fit, the later one is likely to be part of the values.
+SEPARATORS = "\t;|, "
+BLOCK = 1 << 22
+MAX_LINE = 1 << 20
+GZIP = b"\x1f\x8b"
+
+
+def open_delimited(path: Path, options: TableOptions) -> Source:
+    with path.open("rb") as raw, _decoded(raw, options.encoding) as text:
+        start = _block(text)
+        rows = start.count("\n") * path.stat().st_size // max(raw.tell(), 1)
+    if "\0" in start[:100]:
+        raise UnmaskError(
+            "This is not UTF-8 text, gzip, Parquet or xlsx. Save it as one of those, or for "
+            "Windows' Unicode text set the option `encoding` to utf-16."
+        )
+    if not re.search(r"\w", start):
+        raise UnmaskError("The file is empty. Check that the export is complete.")
+    if start.lstrip().startswith(("{", "[{", "[\n", "<?", "<!")):
+        raise UnmaskError("This looks like JSON, XML or HTML. Save it as CSV, Parquet or xlsx.")
+    separator = max(SEPARATORS, key=lambda separator: _fit(start, separator))
+    head, ends = _head(start, separator)
+    header, first = find_header(head, options.header)
+    layout = _Layout(path, options.encoding, separator, ends[first], len(header))
+    return Source(header, rows, layout.read, semicolons=separator == ";")
+
+
+@contextmanager
+def _decoded(raw: BinaryIO, encoding: str) -> Iterator[IO[str]]:
+    zipped = raw.read(len(GZIP)) == GZIP
+    raw.seek(0)
+    try:
+        # Bad bytes matter only in the columns that are used; see `check_decoded`.
+        with io.TextIOWrapper(igzip.open(raw) if zipped else raw, encoding, "replace") as text:
+            yield text
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+        raise UnmaskError("The gzip file is cut off or damaged. Get a new copy.") from None
+    except UnicodeError:
+        raise UnmaskError(f"This is not {encoding} text. Correct the option `encoding`.") from None
+
+
+def _block(text: IO[str]) -> str:
+    block, rest = text.read(BLOCK), text.readline(MAX_LINE)
+    if len(rest) == MAX_LINE:
+        raise UnmaskError(
+            f"A line is longer than the limit of {MAX_LINE:,} characters. Give one record a line."
+        )
+    return block + rest
+
+
+def _head(start: str, separator: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the number of lines above each and below the last."""
+    reader = csv.reader(io.StringIO(start), delimiter=separator, skipinitialspace=True)
+    rows, ends = [], [0]
+    with suppress(csv.Error):  # Reading the rows in earnest reports it.
+        for row in islice(reader, HEAD_ROWS):
+            rows.append(row)
+            ends.append(reader.line_num)
+    if not any(cell.strip() for row in rows for cell in row):
+        raise UnmaskError(f"No table starts in the first {HEAD_ROWS} lines. Remove what is above.")
+    return rows, ends
+
+
+def _fit(start: str, separator: str) -> float:
+    """How many of the first rows `separator` cuts into the same number of fields."""
+    lines = islice(io.StringIO(start[:MAX_LINE]), HEAD_ROWS)
+    unquoted = (re.sub(r'"[^"]*"', "x", line).strip(" \n") for line in lines if line[0] != "#")
+    cuts = Counter(re.sub(" +", " ", line).count(separator) for line in unquoted)
+    alike = max((rows for count, rows in cuts.items() if count), default=0)
+    # Spaces are in times, names and titles, so they separate only where nothing else does.
+    return alike / 4 if separator == " " else alike
+
+
+@dataclass(frozen=True)
+class _Layout:
+    path: Path
+    encoding: str
+    separator: str
+    skipped_lines: int
+    width: int
+
+    def read(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[pl.DataFrame]:
+        with self.path.open("rb") as raw, _decoded(raw, self.encoding) as text:
+            for _ in range(self.skipped_lines):
+                text.readline()
+            line = self.skipped_lines + 1
+            while block := _block(text):
+                if self.separator == " " or ('"' in block and not self._well_quoted(block)):
+                    block = self._requoted(io.StringIO(block).readlines(), text, line)
+                batch = self._parse(block, columns, numbers)
+                self._check_surplus(batch[str(self.width)], line)
+                line += len(batch)
+                yield batch.select(map(str, columns))
+
+    def _well_quoted(self, block: str) -> bool:
+        """Whether quotes only enclose whole fields, which polars takes for granted."""
+        cut = rf"\x{ord(self.separator):02x}\n"
+        field = rf'("([^"]|"")*"|[^"{cut}]*)'
+        return bool(pl.Series([block]).str.contains(rf"\A({field}[{cut}])*{field}\z").item())
+
+    def _requoted(self, lines: list[str], following: Iterable[str], line: int) -> str:
+        """The lines in strict CSV, with those that complete a quoted field at their end."""
+        every = (each.rstrip(" \n") + "\n" for each in chain(lines, following))
+        reader = csv.reader(every, delimiter=self.separator, skipinitialspace=True, strict=True)
+        result = io.StringIO()
+        writer = csv.writer(result, delimiter=self.separator, lineterminator="\n")
+        while (done := reader.line_num) < len(lines):
+            try:
+                writer.writerow(next(reader))
+            except csv.Error:
+                raise UnmaskError(
+                    f"A quote near line {line + done:,} is not closed at the end of its field. "
+                    "Close it, or remove it."
+                ) from None
+        return result.getvalue()
+
+    def _parse(self, block: str, columns: Sequence[int], numbers: Collection[int]) -> pl.DataFrame:
+        # One column more than the table has catches the rows that are too long.
+        schema = {
+            str(at): pl.Float64 if at in numbers else pl.String for at in range(self.width + 1)
+        }
+        try:
+            return pl.read_csv(
+                (self.separator.join(schema) + "\n" + block).encode(),
+                separator=self.separator,
+                quote_char='"' if '"' in block else None,
+                schema=schema,
+                columns=sorted({*columns, self.width}),
+                truncate_ragged_lines=True,
+            )
+        except pl.exceptions.ComputeError:
+            if not numbers:
+                raise
+            return self._parse(block, columns, ())
+
+    def _check_surplus(self, surplus: pl.Series, line: int) -> None:
+        if surplus.null_count() < len(surplus):
+            long = (surplus.str.strip_chars() != "").arg_true()
+            if len(long):
+                raise UnmaskError(
+                    f"A row near line {line + long[0]:,} has more than the table's {self.width} "
+                    f"fields. Put quotes around values that hold {self.separator!r}, and give "
+                    "every column a name."
+                )

@@ -1,0 +1,111 @@
+"""Open a file, whose first bytes tell its format, or a data frame."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from unmask.data.delimited import open_delimited
+from unmask.data.settings import TableOptions
+from unmask.data.source import Source
+from unmask.data.workbook import read_sheet
+from unmask.errors import UnmaskError
+
+Input = str | Path | pd.DataFrame
+
+BATCH_CELLS = 4_000_000
+
+
+@contextmanager
+def opened(given: Input, options: TableOptions) -> Iterator[Source]:
+    """Errors that are raised while a file is open come to name it."""
+    if isinstance(given, pd.DataFrame):
+        yield _from_pandas(given)
+        return
+    try:
+        yield _from_file(Path(given), options)
+    except UnmaskError as error:
+        raise UnmaskError(f"{given}: {error}") from None
+    except OSError as error:
+        raise UnmaskError(f"{given}: {error.strerror or error}. Check the path.") from None
+
+
+def _from_file(path: Path, options: TableOptions) -> Source:
+    if path.exists() and not path.is_file():
+        raise UnmaskError("This is a folder or a pipe. Give the path of a file.")
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic == b"PAR1":
+        with _parquet_errors():
+            rows = pl.scan_parquet(path.resolve(), glob=False)
+            return _from_polars(rows.collect_schema().names(), rows)
+    if magic == b"PK\x03\x04":
+        header, sheet = read_sheet(path, options)
+        return _from_polars(header, sheet.lazy())
+    return open_delimited(path, options)
+
+
+@contextmanager
+def _parquet_errors() -> Iterator[None]:
+    try:
+        yield
+    except pl.exceptions.ComputeError:
+        raise UnmaskError("The Parquet file is cut off or damaged. Get a new copy.") from None
+
+
+def _from_polars(header: Sequence[str], rows: pl.LazyFrame) -> Source:
+    height = rows.select(pl.len()).collect().item()
+
+    def read(columns: Sequence[int], _: Collection[int]) -> Iterator[pl.DataFrame]:
+        step = BATCH_CELLS // max(len(columns), 1)
+        for start in range(0, height, step):
+            with _parquet_errors():
+                batch = rows.select(pl.nth(columns)).slice(start, step).collect()
+            yield pl.DataFrame([_plain(column) for column in batch])
+
+    return Source(header, height, read)
+
+
+def _plain(column: pl.Series) -> pl.Series:
+    """Numbers, dates and times as they are, and everything else as text."""
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+        text = [None if cell is None else str(cell) for cell in column.to_list()]
+        return pl.Series(column.name, text, pl.String)
+    kept = column.dtype.is_numeric() or column.dtype.is_temporal()
+    return column if kept else column.cast(pl.String)
+
+
+def _from_pandas(frame: pd.DataFrame) -> Source:
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = {str(at): _converted(column) for at, (_, column) in enumerate(frame.items())}
+    return _from_polars([str(name) for name in frame.columns], pl.LazyFrame(columns))
+
+
+def _converted(column: "pd.Series[object]") -> pl.Series:
+    """`polars.from_pandas` would need pyarrow."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_convert(None)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
+        return pl.Series(column.to_numpy("datetime64[us]"))
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+        return pl.Series(column.to_numpy(), nan_to_null=True)
+    return pl.Series(
+        column.astype("string").to_numpy(object, na_value=None).tolist(), dtype=pl.String
+    )
+
+
+def to_pandas(rows: pl.DataFrame) -> pd.DataFrame:
+    """Without pyarrow, and with one Python string for all the cells that hold the same text."""
+    columns = {}
+    for column in rows:
+        if column.dtype == pl.String:
+            values = column.drop_nulls().unique()
+            codes = column.cast(pl.Enum(values)).to_physical().cast(pl.Int64).fill_null(-1)
+            columns[column.name] = np.array([*values, np.nan], object)[codes.to_numpy()]
+        else:
+            columns[column.name] = column.to_numpy(writable=True)
+    return pd.DataFrame(columns, copy=False)

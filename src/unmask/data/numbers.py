@@ -1,0 +1,73 @@
+"""Numbers and gaps as people and spreadsheets write them."""
+
+from typing import Literal
+
+import polars as pl
+
+Mark = Literal["point", "comma"]
+
+GAPS = ["", "?", "na", "n/a", "nan", "nat", "null", "<na>", r"\n", "#n/a", "#div/0!", "#value!"]
+GAPS += ["#ref!", "#num!", "#name?", "#null!"]
+# Among words these may be categories.
+NUMERIC_GAPS = ["-", "--", ".", "none", "missing", "unknown"]
+
+# 1,234 and 1.234: the only numbers whose value depends on the decimal mark.
+AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+SPELT_WITH: dict[Mark, str] = {
+    "point": r"^[+-]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?([eE][+-]?\d+)?$",
+    "comma": r"^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][+-]?\d+)?$",
+}
+
+
+def to_text(cells: pl.Series) -> pl.Series:
+    """Trimmed text in one Unicode form, with null for each gap."""
+    text = cells.cast(pl.String).str.strip_chars().str.normalize("NFC")
+    return text.set(text.str.to_lowercase().is_in(GAPS).fill_null(False), None)
+
+
+def to_numbers(cells: pl.Series, mark: Mark | None = None) -> pl.Series:
+    """Float64, with null for what is no number. `mark` settles 1,234 and 1.234.
+
+    Without it both are decimals, which is right for values that never reach a thousand.
+    """
+    if cells.dtype.is_numeric():
+        return cells.cast(pl.Float64).fill_nan(None)
+    cells = cells.cast(pl.String)
+    plain = cells.cast(pl.Float64, strict=False)
+    if mark != "comma" and plain.null_count() == cells.null_count():
+        return plain.fill_nan(None)
+    if mark != "point" and not cells.str.contains(".", literal=True).any():
+        plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    elif mark == "comma":
+        plain = plain.clear(len(plain))
+    rest = (plain.is_null() & cells.is_not_null()).arg_true()
+    return plain.scatter(rest, _spelt_out(bare(cells.gather(rest)), mark)).fill_nan(None)
+
+
+def bare(text: pl.Series) -> pl.Series:
+    """Without spaces and signs for currency, percent or degrees, and with a plain minus first."""
+    return (
+        text.str.normalize("NFKC")
+        .str.replace_all(r"[\p{Sc}%°]", "")
+        .str.replace_all(r"[\s'\u2019](\d{3})", "$1")
+        .str.strip_chars()
+        .str.replace(r"^[\u2212\u2013](.+)$|^\((.+)\)$|^(.+)-$", "-$1$2$3")
+    )
+
+
+def mark_shown(text: pl.Series) -> Mark | None:
+    """The decimal mark that most of the telling numbers in `text` use."""
+    text = bare(text)
+    point, comma = (text.str.contains(pattern).sum() for pattern in SPELT_WITH.values())
+    return None if point == comma else "point" if point > comma else "comma"
+
+
+def _spelt_out(text: pl.Series, mark: Mark | None) -> pl.Series:
+    cell = pl.first()
+    by_point = pl.when(cell.str.contains(SPELT_WITH["point"])).then(cell.str.replace_all(",", ""))
+    by_comma = pl.when(cell.str.contains(SPELT_WITH["comma"])).then(
+        cell.str.replace_all(".", "", literal=True).str.replace(",", ".")
+    )
+    first = {"point": by_point, "comma": by_comma, None: cell.str.replace(",", ".")}[mark]
+    readings = (each.cast(pl.Float64, strict=False) for each in (first, by_point, by_comma))
+    return text.to_frame().select(pl.coalesce(readings)).to_series()

@@ -1,0 +1,77 @@
+"""What every kind of input looks like to the readers: names, and rows in batches."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+from tqdm import tqdm
+
+from unmask.errors import UnmaskError
+
+MAX_COLUMNS = 10_000
+# What a byte that the encoding cannot decode turns into.
+UNDECODED = "\ufffd"
+NO_ROWS = "There are no rows of data. Check that the export is complete."
+
+Read = Callable[[Sequence[int], Collection[int]], Iterator[pl.DataFrame]]
+
+
+@dataclass(frozen=True)
+class Source:
+    header: Sequence[str]
+    """One entry for each column, empty where it has no name."""
+    rows: int
+    """An estimate for a large text file."""
+    read: Read
+    """Yields the columns at some positions; those in the second argument may come as numbers."""
+    semicolons: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.header) > MAX_COLUMNS:
+            raise UnmaskError(
+                f"There are {len(self.header):,} columns, and the limit is {MAX_COLUMNS:,}. "
+                "Keep only those that you need."
+            )
+
+    @property
+    def names(self) -> list[str]:
+        """Distinct names. A column that has none is named by its position, counted from 1."""
+        names = [name.strip() or str(at) for at, name in enumerate(self.header, 1)]
+        uses = Counter(names)
+        return [name if uses[name] == 1 else f"{name} ({at})" for at, name in enumerate(names, 1)]
+
+    def sample(self) -> pl.DataFrame:
+        """The first batch, with every column."""
+        first = next(self.read(range(len(self.header)), ()), None)
+        if first is None or first.is_empty():
+            raise UnmaskError(NO_ROWS)
+        return first.rename(dict(zip(first.columns, self.names, strict=True)))
+
+    def batches(
+        self, columns: Sequence[str], numbers: Collection[str], limit: int
+    ) -> Iterator[pl.DataFrame]:
+        """Some columns of at most `limit` rows. Cells are text unless the input has types."""
+        position = {name: at for at, name in enumerate(self.names)}
+        wanted = [position[name] for name in columns]
+        done = 0
+        with tqdm(desc="Reading", total=self.rows, unit=" rows", leave=False, delay=3) as bar:
+            for batch in self.read(wanted, {position[name] for name in numbers}):
+                done += len(batch)
+                if max(done, self.rows) > limit:
+                    raise UnmaskError(
+                        f"There are about {max(done, self.rows):,} rows, and the limit is "
+                        f"{limit:,}. Give a part of the data."
+                    )
+                bar.update(len(batch))
+                yield batch.rename(dict(zip(batch.columns, columns, strict=True)))
+
+
+def check_decoded(text: pl.Series) -> None:
+    """Refuse text that has lost letters, since different values may now look alike."""
+    damaged = text.filter(text.str.contains(UNDECODED, literal=True))
+    if len(damaged):
+        raise UnmaskError(
+            f"{damaged[0]!r} has letters that could not be decoded. Save the file as UTF-8, or "
+            "set the option `encoding`, for example to cp1252."
+        )
