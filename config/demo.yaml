@@ -9,3 +9,12 @@ city:
 protocol:
   grid: 12
   users: 80
+
+localization:
+  repeats: 1
+
+defences:
+  strengths: {hide: [0.5, 0.9], merge: [2, 4], laplace: [1, 0.2]}
+
+joined:
+  sigmas_km: [0.01, 2, 8]

@@ -5,6 +5,8 @@ import re
 from pydantic import Field, field_validator
 
 from unmask.data.settings import City
+from unmask.joined.settings import Joined
+from unmask.location.defences.settings import DefenceSweep, Localization
 from unmask.location.profiles import METHODS
 from unmask.location.settings import Methods, Models, Protocol
 from unmask.perturbation.settings import Perturbation
@@ -20,6 +22,9 @@ class Config(Settings):
     protocol: Protocol = Protocol()
     methods: Methods = Field(default_factory=lambda: list(METHODS))
     models: Models = Models()
+    localization: Localization = Localization()
+    defences: DefenceSweep = DefenceSweep()
+    joined: Joined = Joined()
     perturbation: Perturbation = Perturbation()
 
     @field_validator("run")

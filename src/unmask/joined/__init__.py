@@ -1,0 +1,1 @@
+"""Where the two studies meet: geometric perturbation of check-in coordinates."""
