@@ -1,4 +1,4 @@
-"""Ways to choose the rotation: the lecture's hill climbing, and a gradient on the strict guarantee."""
+"""Ways to choose the rotation: the lecture's hill climbing, and our gradient ascent."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -82,7 +82,7 @@ def hill_climb(values: Floats, rng: np.random.Generator, candidates: int = CANDI
 
 
 def gradient_climb(values: Floats, rng: np.random.Generator) -> Floats:
-    """Ours: lower a soft maximum of |correlation| over all pairs of original and released column."""
+    """Ours: lower a soft maximum of |correlation| between original and released columns."""
     covariance, columns = covariance_of(values), values.shape[1]
     covariance /= covariance.diagonal().mean()
     scale = np.sqrt(covariance.diagonal() + TINY)

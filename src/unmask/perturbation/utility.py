@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.typing import SeriesGroupBy
 from scipy.stats import t as student
 from sklearn import config_context
 from sklearn.cluster import KMeans
@@ -124,7 +125,7 @@ def utility_table(
         warnings.simplefilter("ignore", ConvergenceWarning)
         folds = enumerate(split(labels, study.folds, seed))
         rows = [row for rows in parallel_map(run, folds, threads, progress) for row in rows]
-    return _over_folds(pd.DataFrame(rows), study.folds)
+    return _over_folds(pd.DataFrame(rows))
 
 
 def split(target: Target, folds: int, seed: int) -> list[Fold]:
@@ -164,6 +165,12 @@ def fold_score(
         return float(METRICS[model.metric](target[fold.test], guess))
 
 
+def margin_of(scores: "SeriesGroupBy[Any, Any]") -> pd.Series:
+    """Half the width of Student's 95% interval for each group's mean."""
+    margins: pd.Series = student.ppf(0.975, scores.size() - 1) * scores.sem()
+    return margins
+
+
 def _releases(
     scaled: Floats, fold: Fold, study: Study, rng: np.random.Generator
 ) -> Iterator[tuple[dict[str, Any], Floats]]:
@@ -175,11 +182,11 @@ def _releases(
             yield {"perturbation": name, "sigma": float(sigma)}, released
 
 
-def _over_folds(rows: pd.DataFrame, folds: int) -> pd.DataFrame:
+def _over_folds(rows: pd.DataFrame) -> pd.DataFrame:
     rows["change"] = rows["perturbed"] - rows["original"]
     groups = rows.groupby(["perturbation", "sigma", "model"], sort=False)
     table = groups[["original", "perturbed"]].mean()
-    margin = student.ppf(0.975, folds - 1) * groups["change"].sem()
+    margin = margin_of(groups["change"])
     table["low"], table["high"] = table["perturbed"] - margin, table["perturbed"] + margin
     table["metric"] = groups["metric"].first()
     return table.reset_index()

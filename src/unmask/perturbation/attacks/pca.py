@@ -1,4 +1,4 @@
-"""The attack with the covariance matrix: a rotation turns its eigenvectors and keeps their order."""
+"""The attack with the covariance: a rotation turns its eigenvectors and keeps their order."""
 
 import numpy as np
 

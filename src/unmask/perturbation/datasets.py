@@ -1,0 +1,16 @@
+"""Run an experiment on several tables."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import pandas as pd
+
+Table = TypeVar("Table")
+
+
+def by_dataset(
+    tables: Mapping[str, Table], experiment: Callable[[Table], pd.DataFrame]
+) -> pd.DataFrame:
+    """The experiment's rows for each table, under its name in a first column `dataset`."""
+    results = pd.concat({name: experiment(table) for name, table in tables.items()})
+    return results.rename_axis(["dataset", None]).reset_index("dataset").reset_index(drop=True)
