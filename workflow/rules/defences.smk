@@ -1,0 +1,49 @@
+# Localization, the defences, and geometric perturbation of coordinates.
+
+
+use rule run_notebook as localize with:
+    input:
+        notebook="notebooks/localization.ipynb",
+        trials=product("trials"),
+        fits=product("fits"),
+    output:
+        notebook=executed("localization"),
+        tables=tables("localization"),
+        figures=figures("localization"),
+    log:
+        log_of("localization"),
+    params:
+        config=sections("city", "localization"),
+        code=code("location", "figures"),
+
+
+use rule run_notebook as compare_defences with:
+    input:
+        notebook="notebooks/defences.ipynb",
+        trials=product("trials"),
+        fits=product("fits"),
+    output:
+        notebook=executed("defences"),
+        tables=tables("defences"),
+        figures=figures("defences-reidentification", "defences-attackers", "defences-localization"),
+    log:
+        log_of("defences"),
+    params:
+        config=sections("city", "models", "defences"),
+        code=code("location", "figures"),
+
+
+use rule run_notebook as undo_rotation with:
+    input:
+        notebook="notebooks/joined.ipynb",
+        population=product("population"),
+        trials=product("trials"),
+    output:
+        notebook=executed("joined"),
+        tables=tables("joined"),
+        figures=figures("joined"),
+    log:
+        log_of("joined"),
+    params:
+        config=sections("city", "models", "joined"),
+        code=code("location", "perturbation", "joined", "figures"),

@@ -105,7 +105,7 @@ def joined(table: pd.DataFrame) -> Figure:
     best = strongest(table, ["mechanism", "knowledge", "sigma_km"]).sort_values("sigma_km")
     for index, (key, rows) in enumerate(best.groupby(["mechanism", "knowledge"])):
         mechanism, knowledge = map(str, key)
-        style = {**nth_style(index + 3), "label": f"geometric, attacker knows {knowledge}"}
+        style = {**nth_style(index + 3), "label": f"geometric, given the {knowledge}"}
         if mechanism in DEFENCES:
             style = _defence_style(mechanism)
         _curve(risk, rows, "distance_error_km", style)

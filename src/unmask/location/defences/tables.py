@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 SETTING = ["target", "defence", "strength"]
+# Our own line between a density map that is still of use and one that is not.
+USABLE_DENSITY_ERROR = 0.25
 
 
 def strongest(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
