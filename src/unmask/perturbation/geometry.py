@@ -1,4 +1,4 @@
-"""Experiments on the parts of a geometric perturbation: what each does, and which rotation hides."""
+"""Experiments on the parts of a geometric perturbation: what each does, and which R hides most."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
