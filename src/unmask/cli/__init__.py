@@ -3,13 +3,14 @@
 import click
 
 from unmask.cli.reproduce import reproduce
+from unmask.cli.table import table
 from unmask.cli.terminal import Commands
 from unmask.cli.traces import traces
 
 
 @click.group(
     cls=Commands,
-    commands=[traces, reproduce],
+    commands=[traces, table, reproduce],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="unmask")

@@ -41,6 +41,9 @@ def reading_and_running(command: Command) -> Command:
             help="Whether the columns have names, if in doubt.",
         ),
         click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+        click.option(
+            "--encoding", metavar="NAME", show_default="utf-8", help="Of a text file, as in cp1252."
+        ),
         click.option("--seed", default=0, metavar="N", help="Decides every random draw."),
         click.option(
             "--threads",

@@ -2,11 +2,13 @@
 
 from pydantic import Field, field_validator
 
-from unmask.data.settings import CheckInOptions
+from unmask.data.settings import CheckInOptions, TableOptions
 from unmask.geography import ValidBox
 from unmask.location.defences.settings import Defence
 from unmask.location.profiles import METHODS
-from unmask.location.settings import Methods, Models, Protocol, Users
+from unmask.location.settings import Methods, Models, Protocol, Repeats, Users
+from unmask.perturbation.settings import Rotation, Sigma, Study
+from unmask.settings import Distinct
 
 CHANCE = "random"
 # Time and memory grow with users x cells. Past the first size, the default is the leading methods.
@@ -14,7 +16,17 @@ USER_CELLS_FOR_EVERY_METHOD = 500_000
 MAX_USER_CELLS = 110_000_000
 LEADING_METHODS = ("emtf-ffbs", "visits", "pooled")
 
+MAX_COLUMNS = 100
+MAX_LABELS = 200
+MAX_SAMPLE = 50_000
+MAX_SIGMAS = 20
+STUDY = Study()
+
 TRACE_FILES = ("report.html", "deanonymization.csv", "deanonymization.png", "users.csv")
+TABLE_FILES = (
+    *("report.html", "summary.csv", "privacy.csv", "utility.csv", "columns.csv"),
+    *("summary.png", "privacy.png", "utility.png"),
+)
 
 
 def is_attack(method: str) -> bool:
@@ -40,3 +52,25 @@ class TraceSettings(Protocol, CheckInOptions):
             attacks = ", ".join(filter(is_attack, METHODS))
             raise ValueError(f"these are only yardsticks; add an attack: {attacks}")
         return methods
+
+
+class TableSettings(TableOptions):
+    """One perturbation of the study, on a sample of the rows, and the reader's options."""
+
+    rotation: Rotation = "optimised"
+    sigmas: Distinct[Sigma] = Field(default_factory=STUDY.sigmas.copy, max_length=MAX_SIGMAS)
+    sigma: Sigma = STUDY.reference_sigma
+    """The noise that the verdict is about. It is added to `sigmas`."""
+    repeats: Repeats = STUDY.repeats
+    sample: int = Field(5000, ge=200, le=MAX_SAMPLE)
+    drop: list[str | int] = Field(default_factory=list)
+    seed: int = Field(0, ge=0)
+
+    @property
+    def study(self) -> Study:
+        return STUDY.but(
+            perturbations=[self.rotation],
+            sigmas=sorted({*self.sigmas, self.sigma}),
+            reference_sigma=self.sigma,
+            repeats=self.repeats,
+        )

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
+from unmask.arrays import Floats
 from unmask.data.checkins import read_checkins
 from unmask.errors import UnmaskError
 from unmask.location.defences.apply import defended_evidence
@@ -31,6 +33,9 @@ from unmask.risk.trace_result import TraceRisk
 
 logger = logging.getLogger(__name__)
 
+# Each thread holds a model, so by default large studies use fewer threads: about 1 GB of models.
+USER_CELLS_AT_ONCE = 64_000_000
+
 
 def trace_risk(
     checkins: pd.DataFrame | str | os.PathLike[str], *, threads: int | None = None, **options: Any
@@ -39,7 +44,7 @@ def trace_risk(
 
     `checkins` is a data frame or a file of user, time, latitude and longitude. The `options` are
     the fields of `unmask.risk.settings.TraceSettings`, such as `box`, `grid`, `users`, `methods`
-    and `defence`. All cores are used unless `threads` is given; it changes no result.
+    and `defence`. `threads` changes no result; the default is all cores, or fewer to save memory.
     """
     settings = TraceSettings.checked(options)
     _check_size(settings.users or 0, settings)
@@ -51,11 +56,14 @@ def trace_risk(
     grid = Grid.cut(read.box, settings.grid, settings.cuts, cohort.points)
     del read, population
 
-    methods = settings.methods or _default_methods(cohort.users * grid.regions)
+    user_cells = cohort.users * grid.regions
+    methods = settings.methods or _default_methods(user_cells)
     cautions = coverage_cautions(cohort, grid, settings)
     if settings.methods is None and len(methods) < len(METHODS):
         logger.info("At this size only the leading methods run; name others to add them.")
-    logger.info("Running %s on %s users.", ", ".join(methods), f"{cohort.users:,}")
+    threads = threads or min(cpu_count(), max(2, USER_CELLS_AT_ONCE // user_cells))
+    message = "Running %s on %s users, with %d thread(s)."
+    logger.info(message, ", ".join(methods), f"{cohort.users:,}", threads)
     ranks = _attack(methods, draw_trials(cohort, grid, settings, settings.seed), settings, threads)
 
     top = min(settings.top, cohort.users // 2)
@@ -76,9 +84,9 @@ def risk_by_user(cohort: Traces, repeats: Sequence[Ranks], k: int) -> pd.DataFra
     """The share of each user's test traces that name them first, and among `k`; highest first."""
     owner = np.concatenate([ranks.owner for ranks in repeats])
 
-    def share(top: int) -> Any:
+    def share(top: int) -> Floats:
         hits = np.concatenate([ranks.hits(top) for ranks in repeats])
-        return (np.bincount(owner, hits) / np.bincount(owner)).round(12)
+        return np.asarray(np.bincount(owner, hits) / np.bincount(owner)).round(12)
 
     table = pd.DataFrame(
         {
@@ -108,7 +116,7 @@ def _default_methods(user_cells: int) -> list[str]:
 
 
 def _attack(
-    methods: Sequence[str], trials: Sequence[Trial], settings: TraceSettings, threads: int | None
+    methods: Sequence[str], trials: Sequence[Trial], settings: TraceSettings, threads: int
 ) -> dict[str, list[Ranks]]:
     """Only the ranks outlive a fit, so memory holds one model for each thread."""
 

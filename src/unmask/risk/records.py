@@ -1,0 +1,107 @@
+"""From someone's table to the records that are studied, with an account of every column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from unmask.arrays import Floats, Ints
+from unmask.errors import UnmaskError
+from unmask.perturbation.coding import CodedTable, code_table
+from unmask.perturbation.matrices import varies
+from unmask.risk.settings import MAX_COLUMNS, MAX_LABELS, TableSettings
+from unmask.seeding import stream
+
+NAMES_SHOWN = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    values: Floats
+    """(records, used columns)"""
+    target: Ints | Floats
+    names: list[str]
+    columns: pd.DataFrame
+    """Columns column, role (label, numeric, nominal or left out), gaps_filled and reason."""
+    labelled: int
+    """Rows of the whole table that have a label."""
+    unlabelled: int
+
+
+def sample_records(frame: pd.DataFrame, label: str | int, settings: TableSettings) -> Sample:
+    frame = frame.rename(columns=str)
+    names = list(frame.columns)
+    label = find_column(names, label)
+    dropped = [find_column(names, name) for name in settings.drop]
+    if label in dropped:
+        raise UnmaskError(f"{label!r} is the label, so it cannot be dropped. Keep it.")
+    frame = frame.drop(columns=dropped)
+    if (width := frame.shape[1] - 1) > MAX_COLUMNS:
+        raise UnmaskError(
+            f"The table has {width:,} columns beside the label, and the limit is {MAX_COLUMNS}. "
+            "Drop some (--drop)."
+        )
+    coded = code_table(frame, label)
+    rows = _choose_rows(coded.target, label, settings)
+    values = coded.values[rows]
+    varying = dict(zip(coded.columns, varies(values), strict=True))
+    left_out = {
+        **dict.fromkeys(dropped, "dropped on request"),
+        **coded.left_out,
+        **{name: "constant in the sample" for name in varying if not varying[name]},
+    }
+    if not any(varying.values()):
+        raise UnmaskError("No column varies in the sampled rows. Take a larger sample (--sample).")
+    return Sample(
+        values[:, list(varying.values())],
+        coded.target[rows],
+        [name for name in varying if varying[name]],
+        _account(names, label, coded, left_out),
+        len(coded.target),
+        coded.unlabelled,
+    )
+
+
+def find_column(names: Sequence[str], wanted: str | int) -> str:
+    """By its name, else by its name in another case, else by its position counted from 1."""
+    text = str(wanted).strip()
+    if str(wanted) in names:
+        return str(wanted)
+    if len(alike := [name for name in names if name.strip().casefold() == text.casefold()]) == 1:
+        return alike[0]
+    if text.isdecimal() and 1 <= int(text) <= len(names):
+        return names[int(text) - 1]
+    shown = ", ".join(map(repr, names[:NAMES_SHOWN])) + ", ..." * (len(names) > NAMES_SHOWN)
+    raise UnmaskError(f"There is no column {text!r}. Give a position from 1, or one of: {shown}.")
+
+
+def _choose_rows(target: Ints | Floats, label: str, settings: TableSettings) -> Ints:
+    """Rows at random, but with enough of each rare class for every fold."""
+    classes = target.dtype.kind != "f"
+    if classes and target.max() >= MAX_LABELS:
+        raise UnmaskError(
+            f"The label {label!r} has {target.max() + 1:,} classes, and the limit is {MAX_LABELS}. "
+            "Merge some, or choose another label."
+        )
+    order = stream(settings.seed, "sample").permutation(len(target))
+    if classes:
+        shuffled = pd.Series(target[order])
+        spare = shuffled.groupby(shuffled).cumcount().to_numpy() >= settings.study.folds
+        order = order[np.argsort(spare, kind="stable")]
+    return np.sort(order[: settings.sample])
+
+
+def _account(
+    names: Sequence[str], label: str, coded: CodedTable, left_out: dict[str, str]
+) -> pd.DataFrame:
+    roles = {**dict.fromkeys(coded.nominal, "nominal"), **dict.fromkeys(left_out, "left out")}
+    roles[label] = "label"
+    return pd.DataFrame(
+        {
+            "column": names,
+            "role": [roles.get(name, "numeric") for name in names],
+            "gaps_filled": [coded.filled.get(name, 0) for name in names],
+            "reason": [left_out.get(name, "") for name in names],
+        }
+    )

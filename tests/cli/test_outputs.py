@@ -1,0 +1,76 @@
+import csv
+import io
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from unmask.errors import UnmaskError
+from unmask.folders import write_files
+from unmask.risk.spreadsheet import to_csv
+
+COMMANDS = [["traces"], ["table", "--label", "y"]]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_file_in_the_way_is_found_before_the_input_is_read(unmask_command, tmp_path, command):
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "report.html").write_text("mine")
+    result = unmask_command(*command, tmp_path / "empty.csv", "--out", tmp_path)
+    assert result.exit_code == 1
+    assert "already holds report.html" in result.stderr
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_the_input_is_never_replaced(unmask_command, tmp_path):
+    (tmp_path / "users.csv").write_text("mine")
+    result = unmask_command("traces", tmp_path / "users.csv", "--out", tmp_path, "--overwrite")
+    assert result.exit_code == 1
+    assert "would replace" in result.stderr
+
+
+def test_a_folder_that_cannot_be_made_is_refused(unmask_command, checkin_file):
+    result = unmask_command("traces", checkin_file, "--out", checkin_file / "out")
+    assert result.exit_code != 0
+    assert "not a folder" in result.stderr
+
+
+def test_a_full_disk_leaves_the_old_files_and_no_others(tmp_path, monkeypatch):
+    write_files(tmp_path, {"a": b"old", "b": b"old"})
+    write = Path.write_bytes
+
+    def until_full(path, content):
+        if content == b"too much":
+            raise OSError("No space left on device")
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", until_full)
+    with pytest.raises(OSError, match="No space"):
+        write_files(tmp_path, {"a": b"new", "b": b"too much"}, overwrite=True)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
+        "a": b"old",
+        "b": b"old",
+    }
+
+
+def test_overwriting_a_link_leaves_its_target(tmp_path):
+    (tmp_path / "mine").write_text("mine")
+    (tmp_path / "a").symlink_to(tmp_path / "mine")
+    with pytest.raises(UnmaskError, match="already holds a"):
+        write_files(tmp_path, {"a": b"new"})
+    write_files(tmp_path, {"a": b"new"}, overwrite=True)
+    assert (tmp_path / "mine").read_text() == "mine"
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.text("=+-@' \t\r\n;,\"a1é", min_size=1, max_size=4), min_size=1, max_size=3))
+def test_no_cell_is_a_formula_and_the_text_can_be_restored(names):
+    text = to_csv(pd.DataFrame({"name": names, "value": -1.5})).decode("utf-8-sig")
+    rows = list(csv.reader(io.StringIO(text, newline="")))[1:]
+    assert [name.removeprefix("'") for name, _ in rows] == names
+    assert {value for _, value in rows} == {"-1.5"}
+    for separator in ",;":
+        for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator):
+            assert not any(c.lstrip().startswith(tuple("=+-@")) for c in row if c != "-1.5")

@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import unmask
+from unmask.perturbation import ATTACKS
+from unmask.risk.records import find_column, sample_records
+from unmask.risk.settings import TABLE_FILES, TableSettings
+
+QUICK = {"sigmas": [0.1], "repeats": 1}
+MARKUP = r"=<script>$\frac$"
+
+
+@pytest.fixture(scope="module")
+def risk(patients):
+    return unmask.table_risk(patients, "diagnosis", sigmas=[0], repeats=1, threads=3)
+
+
+def test_known_records_leave_only_the_noise(risk):
+    left = risk.summary[risk.summary["level"] == "records"].set_index("sigma")
+    assert left.loc[0, "minimum"] == pytest.approx(0, abs=1e-6)
+    assert left.loc[0.1, "mean"] == pytest.approx(0.1 / 2, rel=0.2)
+
+
+def test_the_verdict_names_the_strongest_of_all_attacks_and_its_column(risk):
+    assert set(risk.privacy["attack"]) == set(ATTACKS)
+    for level in ("nothing", "records"):
+        rows = risk.privacy[(risk.privacy["level"] == level) & (risk.privacy["sigma"] == 0.1)]
+        best = rows.sort_values("minimum", kind="stable").iloc[0]
+        (line,) = (line for line in risk.verdict.splitlines() if line.startswith(f"  {level}:"))
+        assert best["attack"] in line
+        assert repr(best["exposed"]) in line
+        assert f"{best['minimum']:.3f}" in line
+
+
+def test_every_column_is_accounted_for(risk):
+    columns = risk.columns.set_index("column")
+    assert columns["role"].tolist() == [
+        "left out",
+        *["numeric"] * 3,
+        "nominal",
+        "left out",
+        "label",
+    ]
+    assert columns.loc["weight", "gaps_filled"] == 7
+    assert "Left out (constant): 'clinic'." in risk.verdict
+    assert "'patient'" in risk.verdict
+    assert "random sample" not in risk.verdict
+
+
+def test_threads_change_nothing(risk, patients):
+    serial = unmask.table_risk(patients, "diagnosis", sigmas=[0], repeats=1, threads=1)
+    assert serial.privacy.equals(risk.privacy)
+    assert serial.utility.equals(risk.utility)
+
+
+def test_a_numeric_label_is_regressed_on_a_sample_and_both_are_said():
+    values = np.random.default_rng(0).uniform(size=(1000, 2))
+    frame = pd.DataFrame(values).assign(y=values @ [1, 2])
+    frame.loc[:9, "y"] = np.nan
+    verdict = unmask.table_risk(frame, "Y", sample=200, **QUICK).verdict
+    assert "random sample of 200 rows" in verdict
+    assert "want of a label: 10." in verdict
+    assert "R2 goes from 1.000" in verdict
+
+
+def test_a_sample_keeps_a_rare_class_and_says_which_columns_it_flattened():
+    rows = np.arange(50_000)
+    frame = pd.DataFrame({"x": np.sin(rows), "rare": rows == 77, "y": rows % 5000 == 1})
+    sample = sample_records(frame, "y", TableSettings(sample=200))
+    assert np.bincount(sample.target).tolist() == [195, 5]
+    assert sample.names == ["x"]
+    assert sample.columns["reason"].tolist() == ["", "constant in the sample", ""]
+
+
+def test_a_name_comes_before_another_case_and_before_a_position():
+    names = ["2", "age", "Age", "Sex"]
+    assert [find_column(names, wanted) for wanted in ("2", "Age", "SEX", 4)] == [
+        *("2", "Age", "Sex", "Sex")
+    ]
+    with pytest.raises(unmask.UnmaskError, match="'age', 'Age'"):
+        find_column(names, "AGE")
+
+
+def test_the_command_writes_no_records_and_names_stay_text(unmask_command, patients, tmp_path):
+    frame = patients[["age", "dose", "diagnosis"]].rename(columns={"age": MARKUP})
+    frame.to_csv(tmp_path / "in.csv", index=False)
+    flags = ["--label", "diagnosis", "--drop", "dose", "--sigmas", "0.1", "--repeats", "1"]
+    result = unmask_command("table", tmp_path / "in.csv", "--out", tmp_path / "out", *flags)
+    assert result.exit_code == 0, result.output
+    assert "Left out (dropped on request): 'dose'." in result.stdout
+    assert {path.name for path in (tmp_path / "out").iterdir()} == set(TABLE_FILES)
+    tables = {path.stem: pd.read_csv(path) for path in (tmp_path / "out").glob("*.csv")}
+    assert max(map(len, tables.values())) < len(frame) / 2
+    assert set(tables["summary"]["exposed"]) == {f"'{MARKUP}"}
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page
+    assert "<script" not in page
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "options", "message"),
+    [
+        (200, 102, {}, "101 columns beside the label, and the limit is 100"),
+        (12, 3, {}, "12 rows are too few"),
+        (50, 3, {"drop": ["y"]}, "cannot be dropped"),
+        (50, 3, {"drop": ["z"]}, "no column 'z'"),
+        (50, 3, {"sigmas": [-1]}, "greater than or equal to 0"),
+        (50, 3, {"sample": 10**6}, "less than or equal to 50000"),
+        (50, 3, {"sigams": [1]}, "unknown key"),
+    ],
+)
+def test_refusals(rows, columns, options, message):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(rows, columns)))
+    with pytest.raises(unmask.UnmaskError, match=message):
+        unmask.table_risk(frame.rename(columns={0: "y"}), "y", **options)
+
+
+def test_too_many_classes_are_refused():
+    frame = pd.DataFrame({"x": np.sin(range(1000)), "y": [f"c{i % 201}" for i in range(1000)]})
+    with pytest.raises(unmask.UnmaskError, match="201 classes"):
+        unmask.table_risk(frame, "y")

@@ -1,0 +1,33 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+HEAVY = {"numpy", "pandas", "polars", "numba", "matplotlib", "sklearn", "scipy", "snakemake"}
+
+
+def test_help_loads_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "unmask", "table", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & HEAVY
+
+
+@pytest.mark.parametrize("command", ["traces", "table", "reproduce"])
+def test_help_gives_an_example(unmask_command, command):
+    assert f"  unmask {command} " in unmask_command(command, "--help").stdout
+
+
+def test_ctrl_c_stops_the_attacks_with_no_traceback_and_no_files(checkin_file, tmp_path):
+    arguments = ["traces", checkin_file, "--out", tmp_path / "out", "--repeats", "1000"]
+    command = [sys.executable, "-m", "unmask", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("Running") for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        rest = process.stderr.read()
+    assert process.returncode == 130
+    assert "Stopped" in rest
+    assert "Traceback" not in rest
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,143 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import unmask
+from unmask.location.profiles import METHODS
+from unmask.location.settings import Models
+from unmask.location.study import accuracy_table, fit_and_rank
+from unmask.risk import traces
+from unmask.risk.settings import LEADING_METHODS, TRACE_FILES
+
+QUICK = {"methods": ["visits"], "repeats": 2}
+FLAGS = ["--methods", "visits", "--repeats", "2"]
+
+
+def residents(homes, visits=20):
+    """Users who never leave their homes, given as {id: (latitude, longitude)}."""
+    times = pd.date_range("2024-01-01", periods=visits, freq="D")
+    rows = [(user, time, *home) for user, home in homes.items() for time in times]
+    return pd.DataFrame(rows, columns=["user", "time", "latitude", "longitude"])
+
+
+def test_it_gives_the_numbers_of_the_workflow(checkins, box, trials):
+    methods = ["visits", "ml"]
+    risk = unmask.trace_risk(checkins, box=box, grid=8, repeats=4, methods=methods)
+    expected = accuracy_table(fit_and_rank(methods, trials, Models()).ranks)
+    pd.testing.assert_frame_equal(risk.accuracy, expected)
+
+
+def test_each_users_risk_is_one_over_those_who_share_their_cell():
+    shared = dict.fromkeys(["a", "b", "c", "d"], (40.01, -74.09))
+    homes = {**shared, "alone": (40.09, -74.01), "e": (40.01, -74.01), "f": (40.01, -74.01)}
+    box = (40, -74.1, 40.1, -74)
+    risk = unmask.trace_risk(residents(homes), box=box, grid=4, deletion=0, top=2, **QUICK)
+    users = risk.users.set_index("user")
+    assert users.index[0] == "alone"
+    assert users["top_1"].to_dict() == {
+        **dict.fromkeys(shared, 0.25),
+        "alone": 1,
+        "e": 0.5,
+        "f": 0.5,
+    }
+    assert users["top_k"].to_dict() == {**dict.fromkeys(shared, 0.5), "alone": 1, "e": 1, "f": 1}
+    assert np.allclose(users[["chance_1", "chance_k"]], [1 / 7, 2 / 7])
+    assert "first guess: 42.9%" in risk.verdict
+    assert "against 14.3% by chance" in risk.verdict
+    assert "One cell holds 57%" in risk.verdict
+
+
+def test_the_users_risks_add_up_to_the_headline(checkins):
+    risk = unmask.trace_risk(checkins, **QUICK)
+    overall = np.average(risk.users["top_k"], weights=risk.users["traces"] - 1)
+    assert overall == pytest.approx(risk.accuracy.set_index("k").loc[10, "accuracy"])
+    assert risk.cautions == []
+
+
+def test_a_yardstick_is_never_the_strongest_attack(checkins):
+    risk = unmask.trace_risk(checkins, methods=["oracle", "ml", "visits"], repeats=2)
+    assert risk.accuracy[risk.accuracy["k"] == 10]["accuracy"].argmax() == 0
+    assert risk.strongest == "visits"
+
+
+def test_threads_change_nothing_and_the_seed_does(checkins):
+    options = {"methods": ["emtf-ffbs", "pooled"], "repeats": 2, "users": 20, "grid": 6}
+    one, many = (unmask.trace_risk(checkins, threads=n, **options) for n in (1, 3))
+    assert one.accuracy.equals(many.accuracy)
+    assert one.users.equals(many.users)
+    assert not one.accuracy.equals(unmask.trace_risk(checkins, seed=1, **options).accuracy)
+
+
+def test_default_methods_depend_on_the_size():
+    assert traces._default_methods(250 * 16**2) == list(METHODS)
+    assert traces._default_methods(25_000 * 16**2) == list(LEADING_METHODS)
+
+
+def test_a_box_over_several_cities_is_flagged(checkins):
+    west = checkins.assign(user=checkins["user"] + 1000, longitude=checkins["longitude"] - 14)
+    risk = unmask.trace_risk(pd.concat([checkins, west]), box=(30, -100, 50, -70), **QUICK)
+    assert "one city at a time" in risk.verdict
+
+
+def test_asking_for_more_users_than_there_are_is_said(checkins):
+    assert "Only 60 users are eligible" in unmask.trace_risk(checkins, users=99, **QUICK).verdict
+
+
+def test_the_command_writes_its_files_and_a_defence_lowers_the_risk(
+    unmask_command, checkin_file, box, tmp_path
+):
+    def top_1(*flags):
+        arguments = [checkin_file, "--out", tmp_path, "--overwrite", "--box", *box, *FLAGS, *flags]
+        result = unmask_command("traces", *arguments)
+        assert result.exit_code == 0, result.output
+        accuracy = pd.read_csv(tmp_path / "deanonymization.csv")["accuracy"][0]
+        assert f"first guess: {accuracy:.1%}" in result.stdout
+        return accuracy
+
+    assert top_1() > 5 / 60
+    assert top_1("--defence", "merge", "--strength", "16") == pytest.approx(1 / 60, abs=0.01)
+    assert {path.name for path in tmp_path.iterdir()} == set(TRACE_FILES)
+    assert "region merging" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_ids_stay_text(tmp_path):
+    homes = {"<script>alert(1)</script>": (40.01, -74.01), "=1+1": (40.09, -74.09)}
+    unmask.trace_risk(residents(homes), box=(40, -74.1, 40.1, -74), **QUICK).save(tmp_path)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page
+    assert "<script" not in page
+    assert "'=1+1" in set(pd.read_csv(tmp_path / "users.csv")["user"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--grid 65", "less than or equal to 64"),
+        ("--users 100001", "less than or equal to 100000"),
+        ("--users 100000 --grid 64", "at most 26,855 users"),
+        ("--deletion 80", "less than 1"),
+        ("--deletion nan", "deletion"),
+        ("--methods visit", "choose from random"),
+        ("--methods oracle,random", "add an attack"),
+        ("--box 41 -74 40 -73", "south < north"),
+        ("--defence hide", "both --defence and --strength"),
+        ("--strength 2", "both --defence and --strength"),
+        ("--defence hide --strength 2", "from 0 to below 1"),
+    ],
+)
+def test_bad_options_are_refused_before_the_file_is_read(unmask_command, tmp_path, flags, message):
+    (tmp_path / "empty.csv").touch()
+    result = unmask_command(
+        "traces", tmp_path / "empty.csv", "--out", tmp_path / "out", *flags.split()
+    )
+    assert result.exit_code != 0
+    assert message in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_too_few_users_leave_no_folder(unmask_command, checkins, tmp_path):
+    checkins[checkins["user"] == 0].to_csv(tmp_path / "one.csv", index=False)
+    result = unmask_command("traces", tmp_path / "one.csv", "--out", tmp_path / "out")
+    assert result.exit_code == 1
+    assert "Too few users" in result.stderr
+    assert not (tmp_path / "out").exists()
