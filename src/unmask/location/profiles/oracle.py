@@ -7,12 +7,12 @@ from scipy import sparse
 
 from unmask.arrays import Floats, Ints
 from unmask.errors import UnmaskError
+from unmask.location.assignment import sinkhorn_offsets
 from unmask.location.attacks import Attack
 from unmask.location.evidence import Evidence
 from unmask.location.settings import Models
 from unmask.location.smoothing import count_visits, smooth_visits
 
-SINKHORN_ROUNDS = 30
 # The matching holds users x users numbers: 0.8 GB at this limit.
 MAX_USERS = 10_000
 
@@ -52,21 +52,3 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> GroupAt
     log_reports = np.ascontiguousarray(np.log(reports, out=reports).T)
     known = count_visits(evidence.training, regions)
     return GroupAttack(evidence.groups, known, log_reports, sinkhorn_offsets(known @ log_reports))
-
-
-def sinkhorn_offsets(scores: Floats) -> Floats:
-    """What to add to each row of `scores`, which is overwritten, to balance their exponentials.
-
-    Rows and then columns are scaled to sum to 1, SINKHORN_ROUNDS times.
-    """
-    peaks = scores.max(axis=1)
-    scores -= peaks[:, None]
-    column_peaks = scores.max(axis=0)
-    scores -= column_peaks
-    weights = np.exp(scores, out=scores)
-    # Taking out the peaks leaves a 1 in every row and column, so no sum can underflow.
-    columns = np.exp(column_peaks)
-    for _ in range(SINKHORN_ROUNDS):
-        rows = 1 / (weights @ columns)
-        columns = 1 / (rows @ weights)
-    return np.asarray(np.log(rows) - peaks)

@@ -1,20 +1,91 @@
-"""`pooled`: an attacker who learns from the whole release, and never from its labels."""
+"""`pooled`: an attacker who learns from the whole release, and never from its labels.
+
+`docs/pooled.md` gives the model, and says on what data its constants were chosen.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
+from unmask.arrays import Floats, Ints
+from unmask.location.assignment import assign, canonical_order
+from unmask.location.attacks import Attack
 from unmask.location.evidence import Evidence
-from unmask.location.profiles.oracle import GroupAttack, sinkhorn_offsets
+from unmask.location.pooling.clusters import cluster_posterior
+from unmask.location.pooling.mates import expected_mate
+from unmask.location.pooling.predictors import City, Predictor
 from unmask.location.settings import Models
-from unmask.location.smoothing import count_visits, smooth_visits
+
+# The weight of "the user's profile explains the trace", beside that of the converse.
+CONVERSE_WEIGHT = 0.12
+# Clustering costs traces x users, so a larger release is attacked without it.
+MAX_CLUSTERED_PAIRS = 1 << 21
+# The known visits of a user at which the clusters' say has halved.
+CLUSTER_HALF_WEIGHT = 10
+ENTRIES_AT_ONCE = 1 << 22
 
 
-def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> GroupAttack:
-    regions = evidence.grid.regions
-    visits = count_visits(evidence.release, regions, evidence.release_emission)
-    reports = smooth_visits(visits, evidence.grid, own=0.5, nearby=0.5)
-    if evidence.training_emission is not None:
-        reports = (reports @ evidence.training_emission).clip(np.finfo(float).tiny)
-    log_reports = np.ascontiguousarray(np.log(reports).T)
-    known = count_visits(evidence.training, regions)
-    offsets = sinkhorn_offsets(known @ log_reports)
-    return GroupAttack(np.arange(len(reports)), known, log_reports, offsets)
+@dataclass(frozen=True, eq=False)
+class PooledAttack(Attack):
+    row: Ints
+    """(traces,) the row below that stands for a trace. Identical traces have the same."""
+    pools: sparse.csr_array
+    """(rows, places) a trace with all its expected mates."""
+    pairs: sparse.csr_array
+    """(rows, places) a trace with one expected mate."""
+    known: sparse.csr_array
+    """(users, places)"""
+    to_known: Predictor
+    to_released: Predictor
+    clustered: Floats | None
+    """(rows, users) scores from the sampled clusters."""
+
+    def scores(self, traces: Ints, users: slice) -> Floats:
+        known = self.known[users]
+        converse = np.ascontiguousarray(CONVERSE_WEIGHT * self.to_released.log_lift(known).T)
+        reported = np.unique(known.indices)
+        known = known[:, reported]
+        scores = np.empty((len(traces), known.shape[0]))
+        step = ENTRIES_AT_ONCE // max(len(reported), 1)
+        for first in range(0, len(traces), step):
+            rows, block = self.row[traces[first : first + step]], scores[first : first + step]
+            block[:] = self.to_known.log_lift(self.pools[rows], reported) @ known.T
+            block += self.pairs[rows] @ converse
+            if self.clustered is not None:
+                block += self.clustered[rows, users]
+                block /= 2
+        return scores
+
+
+def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Attack:
+    # Everything is computed in an order that the order of the release cannot change.
+    order = canonical_order(evidence.release)
+    release = evidence.release[order]
+    city = City(replace(evidence, release=release))
+    released, known = city.released.weights, city.known.weights
+    traces, users = len(release), evidence.users
+
+    visits = released.sum() / traces
+    mate = expected_mate(released, city.predictor(city.released, city.released, visits))
+    traces_each = max(traces / users, 1)
+    clustered = None
+    if traces * users <= MAX_CLUSTERED_PAIRS:
+        say = 1 / (1 + known.sum(axis=1) / CLUSTER_HALF_WEIGHT)
+        clustered = say * np.log(cluster_posterior(city, rng))
+    attack = PooledAttack(
+        row=_first_copies(release)[np.argsort(order)],
+        pools=released + (traces_each - 1) * mate,
+        pairs=released + mate,
+        known=known,
+        to_known=city.predictor(city.released, city.known, traces_each * visits),
+        to_released=city.predictor(city.known, city.released, known.sum() / users),
+        clustered=clustered,
+    )
+    return assign(attack, evidence.release, np.ones(users))
+
+
+def _first_copies(release: Ints) -> Ints:
+    """For each row of a sorted release, the first row that is equal to it."""
+    differs = np.r_[True, (release[1:] != release[:-1]).any(axis=1)]
+    return np.maximum.accumulate(np.where(differs, np.arange(len(release)), 0))

@@ -1,0 +1,1 @@
+"""The parts of `pooled`: its smoothing, and two ways to guess which traces belong together."""
