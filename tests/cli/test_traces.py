@@ -79,6 +79,32 @@ def test_a_box_over_several_cities_is_flagged(checkins):
     assert "one city at a time" in risk.verdict
 
 
+def test_several_cities_without_a_box_are_refused(checkins):
+    west = checkins.assign(user=checkins["user"] + 1000, longitude=checkins["longitude"] - 14)
+    with pytest.raises(unmask.UnmaskError, match="box"):
+        unmask.trace_risk(pd.concat([checkins, west]), **QUICK)
+
+
+def test_a_few_far_off_rows_do_not_stretch_the_box(checkins):
+    far = checkins.head(5).assign(latitude=-33.9, longitude=151.2)
+    risk = unmask.trace_risk(pd.concat([checkins, far]), **QUICK)
+    assert risk.settings.box.north - risk.settings.box.south < 1
+    assert risk.cautions == []
+
+
+def test_coarse_cells_are_flagged(checkins):
+    risk = unmask.trace_risk(checkins, box=(40, -75, 42, -73), grid=4, **QUICK)
+    assert "A cell is 56 km across" in risk.verdict
+
+
+def test_the_verdict_counts_dropped_rows_by_cause(checkins, box):
+    nowhere = checkins.head(3).assign(latitude=0, longitude=0)
+    twice = checkins[checkins["latitude"].between(40.6, 40.8)].query("-74 < longitude < -73.9")
+    risk = unmask.trace_risk(pd.concat([checkins, nowhere, twice.head(2)]), box=box, **QUICK)
+    assert "(0, 0) (3 dropped)" in risk.verdict
+    assert "duplicates (2 dropped)" in risk.verdict
+
+
 def test_asking_for_more_users_than_there_are_is_said(checkins):
     assert "Only 60 users are eligible" in unmask.trace_risk(checkins, users=99, **QUICK).verdict
 

@@ -6,7 +6,8 @@ from unmask.location.grid import Grid
 from unmask.location.traces import Traces
 from unmask.risk.settings import TraceSettings
 
-CITY_KM = 25
+MAX_BOX_KM = 400
+MAX_CELL_KM = 25
 CROWDED_SHARE = 0.5
 FEW_USERS = 20
 
@@ -22,10 +23,16 @@ def coverage_cautions(cohort: Traces, grid: Grid, settings: TraceSettings) -> li
     cautions = []
     regions = grid.locate(cohort.points).ravel()
     crowded = np.bincount(regions).max() / len(regions)
-    if (side := max(cell_km(grid))) > CITY_KM:
+    side = max(cell_km(grid))
+    if (span := side * settings.grid) > MAX_BOX_KM:
         cautions.append(
-            f"A cell is {side:,.0f} km across, so the attacks tell towns apart, not people, and "
+            f"The box is {span:,.0f} km across, so the attacks tell towns apart, not people, and "
             "the figures say little of the real risk. Study one city at a time, by giving its box."
+        )
+    elif side > MAX_CELL_KM:
+        cautions.append(
+            f"A cell is {side:.0f} km across, so the risk is understated. "
+            "Choose a smaller box or a finer grid."
         )
     elif crowded > CROWDED_SHARE:
         cautions.append(

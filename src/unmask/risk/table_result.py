@@ -104,8 +104,8 @@ class TableRisk:
                 "The attacker knows": rows["level"],
                 "Strongest attack": rows["attack"] + " (" + rows["knowledge"] + ")",
                 "Most exposed column": rows["exposed"],
-                "Its guarantee": rows["minimum"],
-                "Mean of all columns": rows["mean"],
+                "Its guarantee": rows["minimum"].round(3),
+                "Mean of all columns": rows["mean"].round(3),
                 "Cells recovered exactly": rows["exact"].map("{:.0%}".format),
             }
         ).replace({"Strongest attack": {r" \(nothing\)$": ""}}, regex=True)
@@ -120,5 +120,5 @@ class TableRisk:
 
     @staticmethod
     def _by_sigma(table: pd.DataFrame, key: list[str], value: str) -> pd.DataFrame:
-        wide = table.pivot_table(value, key, "sigma", sort=False)
+        wide = table.pivot_table(value, key, "sigma", sort=False).round(3)
         return wide.rename(columns="sigma {:g}".format).reset_index()

@@ -37,7 +37,7 @@ class TraceRisk:
     @property
     def verdict(self) -> str:
         cautions = (f"Caution: {caution}" for caution in self.cautions)
-        return "\n".join([self._rows_left(), *self._setting(), *self._finding(), *cautions])
+        return "\n".join([*self._rows_left(), *self._setting(), *self._finding(), *cautions])
 
     def __repr__(self) -> str:
         return self.verdict
@@ -74,10 +74,10 @@ class TraceRisk:
         row = self.accuracy[self.accuracy["method"] == method].iloc[k - 1]
         return f"{_percent(row['accuracy'])} ({_percent(row['low'])} to {_percent(row['high'])})"
 
-    def _rows_left(self) -> str:
+    def _rows_left(self) -> list[str]:
         (first, _, total, _), *steps = self._dropped().itertuples(index=False)
-        cuts = [f"{left:,} {step} (-{dropped:,})" for step, dropped, left, _ in steps if dropped]
-        return f"Rows: {', '.join([f'{total:,} {first}', *cuts])}."
+        cuts = [f"  {left:,} {step} ({lost:,} dropped)" for step, lost, left, _ in steps if lost]
+        return [f"{total:,} rows {first}", *cuts]
 
     def _setting(self) -> list[str]:
         settings = self.settings
