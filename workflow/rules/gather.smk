@@ -2,6 +2,8 @@
 
 import yaml
 
+from unmask.data.uci import DOWNLOADS
+
 PUBLISHED = "results/published"
 PUBLISHED_CONFIG = "config/nyc.yaml"
 
@@ -19,7 +21,9 @@ def captions(wildcards):
 
 
 def receipts(wildcards):
-    return [receipt(CONFIG.city.download.file)] if CONFIG.city.download else []
+    """Of the downloads that the config names."""
+    downloads = [CONFIG.city.download, *map(DOWNLOADS.get, CONFIG.perturbation.datasets)]
+    return [receipt(download.file) for download in downloads if download]
 
 
 def only_the_published_config(wildcards):

@@ -4,11 +4,19 @@
 report: "../captions/workflow.rst"
 
 
+# Seconds of work, not worth a wait in a cluster's queue. `use rule` does not inherit `localrule`.
+localrules:
+    judge_claims,
+    record_provenance,
+    write_report,
+    publish,
+    check_published,
+
+
 rule summarise:
-    """Template: a short step that reads finished results, and is not worth a cluster's queue."""
+    """Template: call the function of `unmask.report.jobs` that has the rule's name."""
     log:
         log_of("summary"),
-    localrule: True
     conda:
         "../../environment.yml"
     resources:
@@ -45,36 +53,24 @@ use rule summarise as record_provenance with:
         code=code("report"),
 
 
-use rule summarise as compare_with_published with:
-    input:
-        claims=rules.judge_claims.output.table,
-        provenance=rules.record_provenance.output.provenance,
-        tables=made(".csv"),
-    output:
-        comparison=f"{RESULTS}/reproduction.json",
-    log:
-        log_of("comparison"),
-    params:
-        published=PUBLISHED,
-        contents=fingerprint([*Path(PUBLISHED).glob("*.json"), *Path(PUBLISHED).glob("tables/*")]),
-        code=code("claims", "report"),
-
-
 use rule summarise as write_report with:
     input:
         results=made(""),
         captions=captions,
+        claims=rules.judge_claims.output.table,
         judged=rules.judge_claims.output.judged,
         provenance=rules.record_provenance.output.provenance,
-        comparison=rules.compare_with_published.output.comparison,
     output:
         report=f"{RESULTS}/report.html",
+        comparison=f"{RESULTS}/reproduction.json",
         pages=report(directory(f"{RESULTS}/pages"), patterns=["{name}.html"], category="Notebooks"),
     log:
         log_of("report"),
     params:
         experiments=lambda wildcards: [list(map(str, rule.output)) for rule in experiments()],
-        code=code("report"),
+        published=PUBLISHED,
+        contents=fingerprint([*Path(PUBLISHED).glob("*.json"), *Path(PUBLISHED).glob("tables/*")]),
+        code=code("claims", "report"),
         templates=fingerprint(PACKAGE.glob("report/templates/*")),
 
 
@@ -96,6 +92,6 @@ use rule summarise as publish with:
 use rule summarise as check_published with:
     input:
         report=rules.write_report.output.report,
-        comparison=rules.compare_with_published.output.comparison,
+        comparison=rules.write_report.output.comparison,
     log:
         log_of("check"),

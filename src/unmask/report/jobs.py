@@ -35,15 +35,11 @@ def record_provenance(job: Any) -> None:
     _write(job.output.config, yaml.safe_dump(job.params.config, sort_keys=False))
 
 
-def compare_with_published(job: Any) -> None:
-    target = Path(job.output.comparison)
-    comparison = compare(target.parent, Path(job.params.published), all_claims())
-    _write(target, comparison.model_dump_json(indent=2) + "\n")
-
-
 def write_report(job: Any) -> None:
     folder = Path(job.output.report).parent
-    claims, comparison = _judged(job), _comparison(job)
+    claims = _judged(job)
+    comparison = compare(folder, Path(job.params.published), all_claims())
+    _write(job.output.comparison, comparison.model_dump_json(indent=2) + "\n")
     pages = report_pages(
         folder,
         map(_paths, job.params.experiments),
@@ -70,7 +66,7 @@ def publish(job: Any) -> None:
 
 
 def check_published(job: Any) -> None:
-    comparison = _comparison(job)
+    comparison = Comparison.model_validate_json(Path(job.input.comparison).read_bytes())
     if comparison.status != "reproduced" or comparison.stale:
         raise UnmaskError(
             f"{comparison.message}\nSee {job.input.report}. "
@@ -81,10 +77,6 @@ def check_published(job: Any) -> None:
 
 def _judged(job: Any) -> pd.DataFrame:
     return pd.read_json(Path(job.input.judged), orient="table")
-
-
-def _comparison(job: Any) -> Comparison:
-    return Comparison.model_validate_json(Path(job.input.comparison).read_bytes())
 
 
 def _paths(files: Iterable[str]) -> list[Path]:

@@ -1,12 +1,18 @@
 """Markdown with TeX formulas, as HTML with MathML: browsers draw that without a script."""
 
 import html
+import re
 from collections.abc import Collection
 from xml.etree.ElementTree import tostring
 
 import mistune
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
+
+# mistune's own plugin ends an inline formula at a line break, and Jupyter does not.
+TEX = r"(?:[^$\\]|\\[\s\S])+"
+BLOCK_MATH = rf"^ {{0,3}}\$\$(?P<block>{TEX})\$\$[ \t]*$"
+INLINE_MATH = rf"(?P<dollars>\$\$?)(?P<inline>{TEX})(?P=dollars)"
 
 
 class _Renderer(mistune.HTMLRenderer):
@@ -31,8 +37,21 @@ class _Renderer(mistune.HTMLRenderer):
 
 def markdown(text: str, notebooks: Collection[str] = ()) -> Markup:
     """HTML in `text` stays text. Links to the named `notebooks` lead to their pages."""
-    convert = mistune.create_markdown(renderer=_Renderer(notebooks), plugins=["math", "table"])
+    convert = mistune.create_markdown(renderer=_Renderer(notebooks), plugins=["table"])
+    convert.block.register("block_math", BLOCK_MATH, _block_math, before="list")
+    convert.inline.register("inline_math", INLINE_MATH, _inline_math, before="link")
     return Markup(convert(text))
+
+
+def _block_math(_: object, match: re.Match[str], state: mistune.BlockState) -> int:
+    state.append_token({"type": "block_math", "raw": match["block"]})
+    return match.end()
+
+
+def _inline_math(_: object, match: re.Match[str], state: mistune.InlineState) -> int:
+    kind = "block_math" if match["dollars"] == "$$" else "inline_math"
+    state.append_token({"type": kind, "raw": match["inline"]})
+    return match.end()
 
 
 def _mathml(tex: str, display: str) -> str:
