@@ -15,6 +15,7 @@ PARTS = (
     "notebooks",
     "profiles",
     "workflow",
+    "results/published/provenance.json",
     "results/published/tables",
 )
 SIGNATURE = "workflow/rules/common.smk"
