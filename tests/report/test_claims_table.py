@@ -18,7 +18,8 @@ def judged(tmp_path):
 def test_a_failing_claim_is_a_row_like_any_other(judged, claim, scores):
     assert claims_csv(judged(claim, scores)).endswith(",holds\n")
     assert claims_csv(judged(claim, scores.assign(accuracy=0.5))) == (
-        "id,source,claim,measured,verdict\nleads,ours,The sampler leads.,0.500 against 0.500.,fails\n"
+        "id,source,claim,measured,verdict\n"
+        "leads,ours,The sampler leads.,0.500 against 0.500.,fails\n"
     )
 
 
