@@ -1,12 +1,9 @@
 """The perturbation study on someone's own table."""
 
 import logging
-import os
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from unmask.data.formats import Input
 from unmask.data.tables import read_table
 from unmask.perturbation.privacy import attackable, privacy_table
 from unmask.perturbation.summary import summary_table
@@ -19,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def table_risk(
-    table: pd.DataFrame | str | os.PathLike[str],
+    table: Input,
     label: str | int,
     *,
     threads: int | None = None,
@@ -33,8 +30,7 @@ def table_risk(
     records are not returned, since these attacks can break them.
     """
     settings = TableSettings.checked(options)
-    source = table if isinstance(table, pd.DataFrame) else Path(table)
-    sample = sample_records(read_table(source, settings), label, settings)
+    sample = sample_records(read_table(table, settings), label, settings)
     values, study, seed = sample.values, settings.study, settings.seed
     # The models go first, as they are quicker to refuse; this refuses for the attacks.
     records, columns = attackable(values).shape

@@ -1,9 +1,7 @@
 """The de-anonymization study on someone's own check-ins."""
 
 import logging
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from joblib import cpu_count
 
 from unmask.arrays import Floats
 from unmask.data.checkins import read_checkins
+from unmask.data.formats import Input
 from unmask.errors import UnmaskError
 from unmask.location.defences.apply import defended_evidence
 from unmask.location.grid import Grid
@@ -37,9 +36,7 @@ logger = logging.getLogger(__name__)
 USER_CELLS_AT_ONCE = 64_000_000
 
 
-def trace_risk(
-    checkins: pd.DataFrame | str | os.PathLike[str], *, threads: int | None = None, **options: Any
-) -> TraceRisk:
+def trace_risk(checkins: Input, *, threads: int | None = None, **options: Any) -> TraceRisk:
     """How often an attacker links anonymised traces to their users.
 
     `checkins` is a data frame or a file of user, time, latitude and longitude. The `options` are
@@ -48,8 +45,7 @@ def trace_risk(
     """
     settings = TraceSettings.checked(options)
     _check_size(settings.users or 0, settings)
-    source = checkins if isinstance(checkins, pd.DataFrame) else Path(checkins)
-    read = read_checkins(source, settings.box, settings)
+    read = read_checkins(checkins, settings.box, settings)
     population = build_traces(read.rows, settings)
     cohort, filters = population.cohort, pd.concat([read.filters, population.filters])
     _check_size(cohort.users, settings)
