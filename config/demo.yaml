@@ -1,6 +1,9 @@
 # Small and offline: a simulated city and scikit-learn's bundled tables. Keys: README.md.
 run: demo
 
+# Repeat the headline experiment on a grid over the paper's box.
+coarse_box: [39.8, -75.4, 41.3, -72.9]
+
 city:
   name: Simulated city
   box: [40.4774, -74.2589, 40.9176, -73.7004]
@@ -15,6 +18,8 @@ localization:
 
 defences:
   strengths: {hide: [0.5, 0.9], merge: [2, 4], laplace: [1, 0.2]}
+  attackers: {visits: 1, pooled: 1, emtf-ffbs: 1}
 
 joined:
   sigmas_km: [0.01, 2, 8]
+  attackers: {visits: 3}

@@ -11,5 +11,5 @@ from unmask.settings import Distinct, Settings
 class Joined(Settings):
     sigmas_km: Distinct[Annotated[float, Field(ge=0.01, le=1000)]] = Field([0.01, 1, 3, 10])
     known_points: int = Field(10, ge=3)
-    attackers: Attackers = Field({"visits": 2, "pooled": 2})
+    attackers: Attackers = Field({"visits": 5})
     k: int = Field(10, ge=1)

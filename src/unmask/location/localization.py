@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import pdist, squareform
 
 from unmask.arrays import Floats, Ints
 from unmask.errors import UnmaskError
@@ -89,12 +89,12 @@ def localize(
             "No location is left to infer. Hide more of the release, or delete fewer locations."
         )
     likelihoods, symbols = report_likelihoods(reports, emission, grid.regions)
-    centres = grid.to_km(grid.centres)
+    distances = squareform(pdist(grid.to_km(grid.centres)))
 
     rows_by_user = np.split(np.argsort(owner, kind="stable"), np.bincount(owner).cumsum()[:-1])
     posteriors = _posteriors(profiles, likelihoods, [symbols[rows] for rows in rows_by_user])
     found = [
-        _judge(chances[counted[rows]], truth[rows][counted[rows]], centres)
+        _judge(chances[counted[rows]], truth[rows][counted[rows]], distances)
         for chances, rows in zip(posteriors, rows_by_user, strict=True)
     ]
     above, tied, error_km = map(np.concatenate, zip(*found, strict=True))
@@ -118,9 +118,9 @@ def _posteriors(profiles: Profiles, likelihoods: Floats, by_user: list[Ints]) ->
             yield chain.posteriors(likelihoods, symbols)
 
 
-def _judge(chances: Floats, truth: Ints, centres: Floats) -> tuple[Ints, Ints, Floats]:
+def _judge(chances: Floats, truth: Ints, distances: Floats) -> tuple[Ints, Ints, Floats]:
     """Regions likelier than the true one, regions as likely, and the expected error."""
     own = chances[np.arange(len(truth)), truth, None]
     above = (chances > own * (1 + TIE_TOLERANCE)).sum(axis=1)
     tied = (chances >= own * (1 - TIE_TOLERANCE)).sum(axis=1) - above
-    return above, tied, np.einsum("si,si->s", chances, cdist(centres[truth], centres))
+    return above, tied, np.einsum("si,si->s", chances, distances[truth])

@@ -45,7 +45,7 @@ class Localization(Settings):
 
     strengths: dict[Name, float] = Field({"hide": 0.5, "merge": 4, "laplace": 0.5}, min_length=1)
     repeats: Repeats = 2
-    ks: Distinct[Annotated[int, Field(ge=1)]] = Field([1, 2, 3, 5, 10])
+    ks: Distinct[Annotated[int, Field(ge=1)]] = Field([1, 3, 5, 10])
 
     @model_validator(mode="after")
     def _possible_strengths(self) -> Self:
@@ -58,7 +58,7 @@ class DefenceSweep(Settings):
     """The defences that are compared, and each attacker's number of repeats."""
 
     strengths: dict[Name, Distinct[float]] = Field(
-        {"hide": [0.5, 0.8, 0.9], "merge": [2, 4, 8], "laplace": [1, 0.3, 0.1]}, min_length=1
+        {"hide": [0.5, 0.9], "merge": [2, 4], "laplace": [1, 0.3, 0.1]}, min_length=1
     )
     attackers: Attackers = Field({"visits": 2, "pooled": 2, "emtf-ffbs": 1})
     k: int = Field(10, ge=1)
