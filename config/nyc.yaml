@@ -1,6 +1,9 @@
 # The New York City extract of Gowalla, a 2 MB download. Keys: README.md.
 run: nyc
 
+# Repeat the headline experiment on a grid over the paper's box.
+coarse_box: [39.8, -75.4, 41.3, -72.9]
+
 city:
   name: New York City
   box: [40.4774, -74.2589, 40.9176, -73.7004]  # south, west, north, east

@@ -5,6 +5,7 @@ import re
 from pydantic import Field, field_validator
 
 from unmask.data.settings import City
+from unmask.geography import ValidBox
 from unmask.joined.settings import Joined
 from unmask.location.defences.settings import DefenceSweep, Localization
 from unmask.location.profiles import METHODS
@@ -22,6 +23,7 @@ class Config(Settings):
     protocol: Protocol = Protocol()
     methods: Methods = Field(default_factory=lambda: list(METHODS))
     models: Models = Models()
+    coarse_box: ValidBox | None = None
     localization: Localization = Localization()
     defences: DefenceSweep = DefenceSweep()
     joined: Joined = Joined()

@@ -63,7 +63,12 @@ def sampling_error(table: pd.DataFrame) -> Figure:
 
 
 def _by_measure(table: pd.DataFrame, x: str, xlabel: str) -> tuple[Figure, list[Axes]]:
-    figure, axes = panels(1, table["measure"].nunique(), (8.0, 3.4))
+    if table.empty:
+        figure, axes = panels(size=(6.4, 0.6))
+        axes[0].set_title("No method of this run has such steps.")
+        axes[0].set_axis_off()
+        return figure, axes
+    figure, axes = panels(1, table["measure"].nunique(), (8.4, 3.2))
     for panel, (measure, rows) in zip(axes, table.groupby("measure", sort=False), strict=True):
         _method_bands(panel, rows, x)
         panel.axhline(rows["chance"].iloc[0], **method_style("random"))
@@ -74,6 +79,6 @@ def _by_measure(table: pd.DataFrame, x: str, xlabel: str) -> tuple[Figure, list[
 
 def _method_bands(axes: Axes, table: pd.DataFrame, x: str, **style: int) -> None:
     for method, rows in table.groupby("method", sort=False):
-        columns = (rows[column] for column in (x, "accuracy", "low", "high"))
-        band(axes, *columns, **method_style(str(method)), **style)
+        look = {**method_style(str(method)), **style}
+        band(axes, rows[x], rows["accuracy"], rows["low"], rows["high"], **look)
     percent(axes)

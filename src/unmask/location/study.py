@@ -10,12 +10,14 @@ from unmask.location import profiles
 from unmask.location.attacks import Attack, BayesianAttack, Profiles
 from unmask.location.evidence import Evidence
 from unmask.location.grid import MISSING
-from unmask.location.metrics import accuracy_curve
+from unmask.location.metrics import accuracy_at, accuracy_curve
 from unmask.location.noisy import NoisyAttack
 from unmask.location.ranking import Ranks, rank_owners
 from unmask.location.settings import Models
 from unmask.location.trials import Trial
 from unmask.parallel import parallel_map
+
+MEASURES = {"K = 1": 1, "K = 10": 10, "mean over K": None}
 
 
 @dataclass(frozen=True)
@@ -77,3 +79,21 @@ def accuracy_table(ranks: Mapping[str, Sequence[Ranks]]) -> pd.DataFrame:
     """Columns method, k, accuracy, low and high, from each method's ranks in each repeat."""
     curves = {method: accuracy_curve(repeats) for method, repeats in ranks.items()}
     return pd.concat(curves, names=["method"]).reset_index("method").reset_index(drop=True)
+
+
+def summary_table(ranks: Mapping[str, Sequence[Ranks]]) -> pd.DataFrame:
+    """Columns method, measure, accuracy, low, high and chance: at K = 1, 10 and over every K."""
+    rows = []
+    for method, repeats in ranks.items():
+        users = repeats[0].users
+        for measure, k in MEASURES.items():
+            chance = min(k or (users + 1) / 2, users) / users
+            rows.append((method, measure, *accuracy_at(repeats, k), chance))
+    return pd.DataFrame(rows, columns=["method", "measure", "accuracy", "low", "high", "chance"])
+
+
+def strongest(summary: pd.DataFrame, measure: str) -> pd.Series:
+    """The row of `summary_table` with the best attack; a yardstick only if there is no attack."""
+    rows = summary[summary["measure"] == measure]
+    attack = [not profiles.METHODS[method].told_groups for method in rows["method"]]
+    return rows.assign(attack=attack).sort_values(["attack", "accuracy"]).iloc[-1]

@@ -27,7 +27,7 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Counted
         reports = evidence.training[first : first + size]
         start = np.where(reports == MISSING, rng.integers(0, regions, reports.shape), reports)
         uniform = rng.random((len(reports), sweeps, *reports.shape[1:]))
-        paths, shares = sample_sweeps(start, reports, likelihood, uniform)
+        paths, shares = _sweep(start, reports, likelihood, uniform, ROW_PRIOR)
         user = np.repeat(np.arange(len(reports)), shares[0].size)
         moves = paths[..., :-1].ravel(), paths[..., 1:].ravel()
         block = CountedProfiles.of(user, *moves, shares.ravel() / sweeps, len(reports), regions)
@@ -36,13 +36,13 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Counted
 
 
 @kernel
-def sample_sweeps(
-    state: Ints, reports: Ints, likelihood: Floats, uniform: Floats
+def _sweep(
+    state: Ints, reports: Ints, likelihood: Floats, uniform: Floats, row_prior: float
 ) -> tuple[Ints, Floats]:
     """(users, sweeps, traces, length) paths, and each move's share of its row's posterior mean."""
     users, sweeps, traces, length = uniform.shape
     regions = likelihood.shape[1]
-    prior = ROW_PRIOR / regions
+    prior = row_prior / regions
     paths = np.empty(uniform.shape, np.int64)
     shares = np.empty((users, sweeps, traces, length - 1))
     # Counts over a user's other moves: leaving a region, into it from a, and from it to b.
@@ -68,7 +68,7 @@ def sample_sweeps(
                         to_b[a] += a == b
                     total = 0.0
                     for i in range(regions):
-                        onward = (to_b[i] + prior) / (departures[i] + ROW_PRIOR) if b >= 0 else 1.0
+                        onward = (to_b[i] + prior) / (departures[i] + row_prior) if b >= 0 else 1.0
                         weight[i] = seen[i] * (from_a[i] + prior) * onward
                         total += weight[i]
                         departures[i] = from_a[i] = to_b[i] = 0.0
@@ -85,7 +85,7 @@ def sample_sweeps(
                     departures[x[trace, t]] += 1
             for trace in range(traces):
                 for t in range(length - 1):
-                    shares[user, sweep, trace, t] = 1 / (departures[x[trace, t]] + ROW_PRIOR)
+                    shares[user, sweep, trace, t] = 1 / (departures[x[trace, t]] + row_prior)
             for i in range(regions):
                 departures[i] = 0.0
     return paths, shares

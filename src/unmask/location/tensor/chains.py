@@ -10,6 +10,7 @@ from unmask.location.attacks import POWER_STEPS
 from unmask.location.tensor.factors import Factors
 
 SMOOTHING = 1e-8
+TILE = 64
 
 
 class Chains(NamedTuple):
@@ -43,30 +44,34 @@ class Chains(NamedTuple):
     def entries(self, origins: Ints, destinations: Ints) -> Floats:
         """(pairs, chains)"""
         shared = np.einsum("ke,ke->e", self.origin[:, origins], self.destination[:, destinations])
-        entries = self.leave.T.copy()[origins]
-        entries += self.enter.T.copy()[destinations]
-        entries += shared[:, None]
-        entries *= self.scale.T.copy()[origins]
-        return entries
+        own = (np.ascontiguousarray(array.T) for array in (self.leave, self.enter, self.scale))
+        return _entries(origins, destinations, shared, *own)
 
-    def stationary(self) -> Floats:
-        """(chains, regions) after POWER_STEPS steps from uniform, taken between components."""
+    def cores(self) -> Floats:
+        """[k, l, chain] the weight of a step from component k to l, through any region."""
         rank, regions = self.origin.shape
         ones = np.ones(regions)
         left, right = np.vstack([self.origin, ones]), np.vstack([self.destination, ones])
         scaled_leave, scaled_enter = self.scale * self.leave, self.scale * self.enter
-        # core[k, l, c] = sum over i of (right factor)[k, i] * (left factor)[i, l].
-        core = np.empty((rank + 2, rank + 2, len(self.scale)))
+        cores = np.empty((rank + 2, rank + 2, len(self.scale)))
         fixed = np.r_[:rank, rank + 1]
         products = (right[:, None] * left).reshape(-1, regions) @ self.scale.T
-        core[:-1, fixed] = products.reshape(rank + 1, rank + 1, -1)
-        core[:-1, rank] = right @ scaled_leave.T
-        core[-1, fixed] = left @ scaled_enter.T
-        core[-1, rank] = np.einsum("ci,ci->c", scaled_leave, self.enter)
-        # The right factor of the `leave` component is constant, as the uniform start is.
-        weights = _power(core[rank] / regions, core, POWER_STEPS - 1)
-        stationary = weights[:-1].T @ right
-        stationary += np.multiply(weights[-1, :, None], self.enter, out=scaled_enter)
+        cores[:-1, fixed] = products.reshape(rank + 1, rank + 1, -1)
+        cores[:-1, rank] = right @ scaled_leave.T
+        cores[-1, fixed] = left @ scaled_enter.T
+        cores[-1, rank] = np.einsum("ci,ci->c", scaled_leave, self.enter)
+        return cores
+
+    def settled(self, cores: Floats) -> Floats:
+        """(components, chains) weights of the last of POWER_STEPS steps from uniform."""
+        # The `leave` component spreads evenly over the regions, as the start does.
+        return np.asarray(_power(cores, POWER_STEPS) / self.scale.shape[1])
+
+    def stationary(self) -> Floats:
+        """(chains, regions)"""
+        weights = self.settled(self.cores())
+        stationary = weights[:-1].T @ np.vstack([self.destination, np.ones(self.enter.shape[1])])
+        stationary += weights[-1, :, None] * self.enter
         return np.asarray(stationary)
 
 
@@ -89,13 +94,50 @@ def average_chain(factors: Factors, blocks: list[Ints]) -> Chains:
 
 
 @kernel
-def _power(weights: Floats, core: Floats, steps: int) -> Floats:
-    components, chains = weights.shape
-    for _ in range(steps):
-        following = np.zeros((components, chains))
-        for target in range(components):
-            for source in range(components):
-                for chain in range(chains):
-                    following[target, chain] += weights[source, chain] * core[source, target, chain]
-        weights = following
-    return weights
+def _entries(
+    origins: Ints, destinations: Ints, shared: Floats, leave: Floats, enter: Floats, scale: Floats
+) -> Floats:
+    entries = np.empty((len(origins), leave.shape[1]))
+    for pair in range(len(origins)):
+        i, j, common = origins[pair], destinations[pair], shared[pair]
+        for chain in range(leave.shape[1]):
+            entries[pair, chain] = scale[i, chain] * (common + leave[i, chain] + enter[j, chain])
+    return entries
+
+
+@kernel
+def _power(cores: Floats, steps: int) -> Floats:
+    """Steps from the `leave` component, for TILE chains at a time, which stay in the cache."""
+    components, _, chains = cores.shape
+    result = np.empty((components, chains))
+    # Padded to whole vectors, and to whole groups of three sources.
+    sources = (components + 2) // 3 * 3
+    tile = np.zeros((components, sources, TILE))
+    weights = np.zeros((2, sources, TILE))
+    lanes = tile.shape[2]
+    for first in range(0, chains, TILE):
+        size = min(TILE, chains - first)
+        for k in range(components):
+            for target in range(components):
+                row = cores[k, target, first : first + size]
+                for c in range(size):
+                    tile[target, k, c] = row[c]
+        weights[0] = 0.0
+        weights[0, components - 2] = 1.0
+        for step in range(steps):
+            now, then = weights[step % 2], weights[1 - step % 2]
+            for target in range(components):
+                core = tile[target]
+                for c in range(lanes):
+                    then[target, c] = 0.0
+                for k in range(0, sources, 3):
+                    for c in range(lanes):
+                        then[target, c] += (
+                            now[k, c] * core[k, c]
+                            + now[k + 1, c] * core[k + 1, c]
+                            + now[k + 2, c] * core[k + 2, c]
+                        )
+        for k in range(components):
+            for c in range(size):
+                result[k, first + c] = weights[steps % 2, k, c]
+    return result

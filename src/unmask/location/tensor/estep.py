@@ -1,45 +1,36 @@
 """The three E-steps: complete the training traces under the current profiles."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
-from unmask.location.tensor.filtering import sample_paths, smooth_paths
+from unmask.location.grid import MISSING
+from unmask.location.tensor.filtering import Block, sample_paths, smooth_paths
 from unmask.location.tensor.profiles import TensorProfiles
 from unmask.location.tensor.statistics import Statistics
 from unmask.location.tensor.viterbi import best_paths
 
 
-class _Block(NamedTuple):
-    """Some users' traces and chains, as the recursions take them."""
-
-    left: Floats
-    right: Floats
-    leave: Floats
-    enter: Floats
-    scale: Floats
-    initial: Floats
-    chain: Ints
-    reports: Ints
-    likelihood: Floats
-
-    @property
-    def shared(self) -> Floats:
-        return self.left[:-2].T @ self.right[:-2]
-
-
 def viterbi(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Ints:
     """(users, 1, traces, length) the most probable completion of each trace."""
+    traces, length = training.shape[1:]
+    symbols, likelihood = _reported(training, likelihood)
+    # Regions with no parameter above the floor and no report are alike: one stands for all.
+    wanted = profiles.parameters.fitted_regions() | likelihood[:-1].any(axis=0)
+    wanted[np.argmin(wanted)] = True
+    kept = np.flatnonzero(wanted)
+    likelihood = likelihood.take(kept, axis=1)
     paths = np.empty_like(training)
-    shared: dict[int, Floats] = {}
-    for users, block in _blocks(profiles, training, likelihood):
-        # One matrix for the users with a chain of their own, one for the average of twice the rank.
-        if len(block.left) not in shared:
-            shared[len(block.left)] = block.shared
-        paths[users] = best_paths(*block, shared[len(block.left)]).reshape(-1, *training.shape[1:])
+    for chains, users, chain in profiles.blocks(np.arange(len(training))):
+        origin, destination, leave, enter, scale, initial = (
+            array.take(kept, axis=1) for array in (*chains, chains.stationary())
+        )
+        reports = np.repeat(chain, traces), symbols[users].reshape(-1, length), likelihood
+        shared = origin.T @ destination
+        best = best_paths(origin, destination, leave, enter, scale, initial, *reports, shared)
+        paths[users] = kept[best].reshape(-1, traces, length)
     return paths[:, None]
 
 
@@ -53,11 +44,12 @@ def ffbs(
     """(users, samples, traces, length) completions drawn from the posterior."""
     traces, length = training.shape[1:]
     paths = np.empty((len(training), samples, traces, length), np.int64)
-    for users, block in _blocks(profiles, training, likelihood):
-        order = np.argsort(-block.initial.sum(axis=0), kind="stable")
-        uniform = rng.random((len(block.reports), samples, length, 2))
-        drawn = sample_paths(*block, order, uniform)
-        paths[users] = drawn.reshape(-1, traces, samples, length).swapaxes(1, 2)
+    symbols, likelihood = _reported(training, likelihood)
+    order = profiles.parameters.regions_by_popularity()
+    ordered = TensorProfiles(profiles.parameters.of_regions(order), profiles.observed)
+    for users, block in _blocks(ordered, symbols, likelihood.take(order, axis=1)):
+        drawn = sample_paths(block, rng.random((len(block.reports), length + 1, 2, samples)))
+        paths[users] = order[drawn].reshape(-1, traces, samples, length).swapaxes(1, 2)
     return paths
 
 
@@ -67,42 +59,59 @@ def exact(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Stati
     weights, departures, arrivals = np.empty((3, len(training), regions))
     pairs = np.zeros((regions, regions))
     for users, block in _blocks(profiles, training, likelihood):
-        before, after, visited = smooth_paths(*block)
-        leaving = before * block.leave[block.chain, None]
-        entering = after * block.enter[block.chain, None]
-        before, after, leaving, entering = (
-            message.reshape(-1, regions) for message in (before, after, leaving, entering)
-        )
-        pairs += (before.T @ after) * block.shared + leaving.T @ after + before.T @ entering
+        into, out_of, norms, visited = smooth_paths(block)
         origin, destination = block.left[:-2], block.right[:-2]
-        left_from = before * (after @ destination.T @ origin + entering.sum(1, keepdims=True))
-        left_from += leaving * after.sum(1, keepdims=True)
-        came_to = after * (before @ origin.T @ destination + leaving.sum(1, keepdims=True))
-        came_to += entering * before.sum(1, keepdims=True)
-        departures[users] = left_from.reshape(len(users), -1, regions).sum(axis=1)
-        arrivals[users] = came_to.reshape(len(users), -1, regions).sum(axis=1)
+        leave, enter, scale = (
+            a[block.chain, None] for a in (block.leave, block.enter, block.scale)
+        )
+        weight = likelihood[block.reports] * scale * norms[..., None]
+        before = _spread(into, destination, into[..., -2:-1], into[..., -1:] * enter) * weight
+        after = _spread(out_of, origin, out_of[..., -1:], out_of[..., -2:-1] * leave)
+        posterior = (before * after).reshape(len(users), *training.shape[1:], regions)
+        departures[users] = posterior[:, :, :-1].sum(axis=(1, 2))
+        arrivals[users] = posterior[:, :, 1:].sum(axis=(1, 2))
         avoided = 1 - visited.reshape(len(users), -1, regions).clip(0, 1)
         weights[users] = 1 - avoided.prod(axis=1)
+
+        # The posterior of a move is before[i] * (shared[i, j] + leave[i] + enter[j]) * after[j].
+        before, after = before[:, :-1], after[:, 1:] * weight[:, 1:]
+        before, leaving, after, entering = (
+            a.reshape(-1, regions) for a in (before, before * leave, after, after * enter)
+        )
+        pairs += (before.T @ after) * (origin.T @ destination)
+        pairs += leaving.T @ after + before.T @ entering
     return Statistics(*map(_full, (weights, departures, arrivals, pairs)))
 
 
 def _blocks(
     profiles: TensorProfiles, training: Ints, likelihood: Floats
-) -> Iterator[tuple[Ints, _Block]]:
+) -> Iterator[tuple[Ints, Block]]:
     traces, length = training.shape[1:]
     ones = np.ones((2, profiles.regions))
+    possible = likelihood > 0
+    spans = np.c_[possible.argmax(axis=1), profiles.regions - possible[:, ::-1].argmax(axis=1)]
     for chains, users, chain in profiles.blocks(np.arange(len(training))):
-        yield (
-            users,
-            _Block(
-                np.vstack([chains.origin, ones]),
-                np.vstack([chains.destination, ones]),
-                *(chains.leave, chains.enter, chains.scale, chains.stationary()),
-                np.repeat(chain, traces),
-                training[users].reshape(-1, length),
-                likelihood,
-            ),
-        )
+        left, right = np.vstack([chains.origin, ones]), np.vstack([chains.destination, ones])
+        cores = chains.cores()
+        reports = training[users].reshape(-1, length)
+        own = chains.leave, chains.enter, chains.scale, cores, chains.settled(cores)
+        yield users, Block(left, right, *own, np.repeat(chain, traces), reports, likelihood, spans)
+
+
+def _reported(training: Ints, likelihood: Floats) -> tuple[Ints, Floats]:
+    """The traces and the likelihood, renumbered to the reports that occur. MISSING stays last."""
+    occurs = np.zeros(len(likelihood), bool)
+    occurs[training] = occurs[MISSING] = True
+    numbers = occurs.cumsum() - 1
+    numbers[MISSING] = MISSING
+    return numbers[training], likelihood[occurs]
+
+
+def _spread(message: Floats, shared: Floats, even: Floats, own: Floats) -> Floats:
+    """A message over the components, carried to the regions."""
+    own += (message[..., :-2].reshape(-1, len(shared)) @ shared).reshape(own.shape)
+    own += even
+    return own
 
 
 def _full(matrix: Floats) -> sparse.csr_array:

@@ -1,221 +1,200 @@
-"""Sum-product recursions over a trace, at a cost of O(rank * regions) a step.
+"""Sum-product recursions over a trace, taken between the chain's components and not its regions.
 
-A step i -> j passes through one of the chain's components k, with weight left[k, i] * right[k, j].
-`likelihood[report]` is the chance of a report in each region; its last row, for MISSING, is ones.
+A move i -> j passes through a component k, with weight scale[i] * left[k, i] * right[k, j]. So a
+slot lies between two components, and its `core[k, l]` sums the regions that join them. A missing
+slot has the chain's own core, which makes a step cost rank^2 whatever the number of regions.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from unmask.arrays import Floats, Ints
 from unmask.compiled import kernel
 
+STRIDE = np.uint64(32)
+
+
+class Block(NamedTuple):
+    """Some traces with their chains."""
+
+    left: Floats
+    right: Floats
+    """(components, regions). The recursions put each chain's `leave` and `enter` into them."""
+    leave: Floats
+    enter: Floats
+    scale: Floats
+    cores: Floats
+    """(components, components, chains)"""
+    settled: Floats
+    """(components, chains) the weights that lead into the first slot."""
+    chain: Ints
+    """(traces,)"""
+    reports: Ints
+    """(traces, length)"""
+    likelihood: Floats
+    """[report, region]; the last row, that of MISSING, is ones."""
+    spans: Ints
+    """[report] the first region in which the report is possible, and one past the last."""
+
 
 @kernel
-def sample_paths(
-    left: Floats,
-    right: Floats,
-    leave: Floats,
-    enter: Floats,
-    scale: Floats,
-    initial: Floats,
-    chain: Ints,
-    reports: Ints,
-    likelihood: Floats,
-    order: Ints,
-    uniform: Floats,
-) -> Ints:
+def sample_paths(block: Block, uniform: Floats) -> Ints:
     """Forward filtering, backward sampling: (traces, samples, length) regions.
 
-    `uniform` is (traces, samples, length, 2). Regions are tried in `order`: likely ones first.
+    `uniform` is (traces, length + 1, 2, samples). It is fastest if likely regions come first.
     """
-    traces, samples, length = uniform.shape[:3]
+    left, right, scale, reports = block.left, block.right, block.scale, block.reports
+    likelihood, spans = block.likelihood, block.spans
+    (traces, length), samples = reports.shape, uniform.shape[3]
     components, regions = left.shape
     paths = np.empty((traces, samples, length), np.int64)
-    forward, leaving = np.empty((length, regions)), np.empty((length, components))
+    cores, forward, totals = _workspace(components, length)
+    after, before = np.empty(samples, np.int64), np.empty(samples, np.int64)
+    weight = np.empty(regions)
     for trace in range(traces):
-        c = chain[trace]
-        _load(left, right, leave[c], enter[c])
-        _filter(left, right, scale[c], initial[c], reports[trace], likelihood, forward, leaving)
-        # Beyond the last slot, a component weighs as much as all its destinations.
-        beyond = np.empty(components)
-        _project(right, likelihood[-1], beyond)
-        for sample in range(samples):
-            region = 0
-            for slot in range(length - 1, -1, -1):
-                total = 0.0
-                for k in range(components):
-                    total += leaving[slot, k] * (
-                        beyond[k] if slot == length - 1 else right[k, region]
-                    )
-                rest = uniform[trace, sample, slot, 0] * total
-                via = 0
-                for k in range(components):
-                    share = leaving[slot, k] * (
-                        beyond[k] if slot == length - 1 else right[k, region]
-                    )
-                    if share > 0:
-                        via = k
-                        rest -= share
-                        if rest < 0:
-                            break
-                rest = uniform[trace, sample, slot, 1] * leaving[slot, via]
-                for position in range(regions):
-                    i = order[position]
-                    share = forward[slot, i] * left[via, i]
-                    if share > 0:
-                        region = i
-                        rest -= share
-                        if rest < 0:
-                            break
-                paths[trace, sample, slot] = region
+        _filter(block, trace, cores, forward, totals)
+        c = block.chain[trace]
+        before[:] = 0
+        for slot in range(length, -1, -1):
+            report = reports[trace, slot] if slot < length else 0
+            own = 0 if report < 0 else slot + 1
+            # The component before the slot, given the one after it.
+            for s in range(samples):
+                after[s], passed, target = before[s], 0, np.uint64(before[s])
+                remaining = uniform[trace, slot, 0, s] * forward[slot + 1, target] * totals[slot]
+                for k in range(components - 1):
+                    remaining -= forward[slot, k] * cores[own, target, k]
+                    passed += remaining >= 0
+                before[s] = passed
+            if slot == length:
+                continue
+            # The region between the two: skip whole strides, then walk.
+            first, last = np.uint64(spans[report, 0]), np.uint64(spans[report, 1])
+            for i in range(first, last):
+                weight[i] = likelihood[report, i] * scale[c, i]
+            for s in range(samples):
+                source, target = np.uint64(before[s]), np.uint64(after[s])
+                remaining = uniform[trace, slot, 1, s] * cores[own, target, source]
+                start = first
+                while start + STRIDE < last:
+                    stride = 0.0
+                    for i in range(start, min(start + STRIDE, last)):
+                        stride += weight[i] * right[source, i] * left[target, i]
+                    if stride > remaining:
+                        break
+                    remaining -= stride
+                    start += STRIDE
+                for i in range(start, last):
+                    remaining -= weight[i] * right[source, i] * left[target, i]
+                    if remaining < 0:
+                        break
+                paths[trace, s, slot] = i
     return paths
 
 
 @kernel
-def smooth_paths(
-    left: Floats,
-    right: Floats,
-    leave: Floats,
-    enter: Floats,
-    scale: Floats,
-    initial: Floats,
-    chain: Ints,
-    reports: Ints,
-    likelihood: Floats,
-) -> tuple[Floats, Floats, Floats]:
-    """Forward-backward: messages `before` and `after` each move, and the chance to leave a region.
+def smooth_paths(block: Block) -> tuple[Floats, Floats, Floats, Floats]:
+    """Forward-backward: two messages, the slots' norms, and the chance to leave each region.
 
-    The posterior of move t from i to j is before[trace, t, i] * a^[i, j] * after[trace, t, j].
+    The messages are (traces, length, components). The posterior of a region in a slot is
+    (into @ right) * scale * likelihood * norm * (out_of @ left).
     """
-    traces, length = reports.shape
-    components, regions = left.shape
-    moves = length - 1
-    before, after = np.empty((traces, moves, regions)), np.empty((traces, moves, regions))
-    visited = np.empty((traces, regions))
-    forward, leaving = np.empty((length, regions)), np.empty((length, components))
-    entering, backward = np.empty((moves, components)), np.empty(regions)
+    left, right, reports = block.left, block.right, block.reports
+    (traces, length), (components, regions) = reports.shape, left.shape
+    into, out_of = np.empty((traces, length, components)), np.empty((traces, length, components))
+    norms, visited = np.empty((traces, length)), np.zeros((traces, regions))
+    cores, forward, totals = _workspace(components, length)
+    # The part of forward[slot + 1] whose paths have been in each region.
+    marked, moved = np.empty((components, regions)), np.empty((components, regions))
+    first = np.empty(regions)
     for trace in range(traces):
-        c = chain[trace]
-        _load(left, right, leave[c], enter[c])
-        totals = _filter(
-            left, right, scale[c], initial[c], reports[trace], likelihood, forward, leaving
-        )
-        for i in range(regions):
-            backward[i] = 1 / scale[c, i]
-        for t in range(moves - 1, -1, -1):
-            seen = likelihood[reports[trace, t + 1]]
-            for i in range(regions):
-                backward[i] *= scale[c, i] * seen[i]
-            _project(right, backward, entering[t])
-            total = 0.0
-            for k in range(components):
-                total += leaving[t, k] * entering[t, k]
-            for k in range(components):
-                entering[t, k] /= total
-            for i in range(regions):
-                before[trace, t, i] = forward[t, i]
-                after[trace, t, i] = backward[i] / total
-            _mix(entering[t], left, backward)
-        marked = _first_visits(left, right, scale[c], reports[trace], likelihood, forward, totals)
-        _mix(entering[moves - 1], marked, visited[trace])
-    return before, after, visited
-
-
-@kernel
-def _first_visits(
-    left: Floats,
-    right: Floats,
-    scale: Floats,
-    reports: Ints,
-    likelihood: Floats,
-    forward: Floats,
-    totals: Floats,
-) -> Floats:
-    """[k, i]: the part of the last move's message `leaving[k]` whose paths have been in region i."""
-    components, regions = left.shape
-    marked, moved = np.zeros((components, regions)), np.zeros((components, regions))
-    core = np.zeros((components, components))
-    weight, weighted, first = np.empty(regions), np.empty(regions), np.empty(regions)
-    for slot in range(len(reports) - 1):
-        seen = likelihood[reports[slot]]
-        for i in range(regions):
-            weight[i] = seen[i] * scale[i] / totals[slot]
-            first[i] = forward[slot, i]
+        _filter(block, trace, cores, forward, totals)
         for k in range(components):
+            out_of[trace, -1, k] = cores[-1, 0, k]
+        for slot in range(length - 1, -1, -1):
+            own = 0 if reports[trace, slot] < 0 else slot + 1
+            norms[trace, slot] = 1 / totals[slot]
+            for k in range(components):
+                into[trace, slot, k] = forward[slot, k]
+                if slot > 0:
+                    total = 0.0
+                    for after in range(components):
+                        total += out_of[trace, slot, after] * cores[own, after, k]
+                    out_of[trace, slot - 1, k] = total * norms[trace, slot]
+
+        marked[:] = 0.0
+        scale = block.scale[block.chain[trace]]
+        for slot in range(length - 1):
+            core = cores[0 if reports[trace, slot] < 0 else slot + 1]
+            seen, norm = block.likelihood[reports[trace, slot]], norms[trace, slot]
+            first[:] = 0.0
+            for k in range(components):
+                everyone = forward[slot, k]
+                for i in range(regions):
+                    first[i] += right[k, i] * (everyone - marked[k, i])
             for i in range(regions):
-                first[i] -= weight[i] * right[k, i] * marked[k, i]
-        if slot > 0:
+                first[i] *= scale[i] * seen[i]
+            np.dot(core, marked, moved)
             for k in range(components):
                 for i in range(regions):
-                    weighted[i] = weight[i] * left[k, i]
-                _project(right, weighted, core[k])
+                    marked[k, i] = (moved[k, i] + first[i] * left[k, i]) * norm
         for k in range(components):
-            _mix(core[k], marked, moved[k])
+            onward = out_of[trace, -2, k]
             for i in range(regions):
-                moved[k, i] += first[i] * left[k, i]
-        marked, moved = moved, marked
-    return marked
+                visited[trace, i] += onward * marked[k, i]
+    return into, out_of, norms, visited
 
 
 @kernel
-def _load(left: Floats, right: Floats, leave: Floats, enter: Floats) -> None:
-    """Put one chain's own components beside the shared ones."""
-    for i in range(len(leave)):
-        left[-2, i] = leave[i]
-        right[-1, i] = enter[i]
+def _workspace(components: int, length: int) -> tuple[Floats, Floats, Floats]:
+    cores = np.empty((length + 2, components, components))
+    return cores, np.ones((length + 2, components)), np.ones(length + 1)
 
 
 @kernel
-def _filter(
-    left: Floats,
-    right: Floats,
-    scale: Floats,
-    initial: Floats,
-    reports: Ints,
-    likelihood: Floats,
-    forward: Floats,
-    leaving: Floats,
-) -> Floats:
-    """Fill forward[t] = scale * Pr(region | reports to t) and leaving[t] = left @ forward[t].
+def _filter(block: Block, trace: int, cores: Floats, forward: Floats, totals: Floats) -> None:
+    """The forward pass: forward[t + 1] = core @ forward[t] / totals[t].
 
-    Returns each report's chance given the earlier ones.
+    Fills `cores`, transposed: the chain's own at 0, and that of a reported slot t at t + 1. The
+    last one ends the trace: its row 0 is each component's mass, and takes forward[t] to 1.
     """
-    totals = np.empty(len(reports))
-    for slot in range(len(reports)):
-        belief, seen = forward[slot], likelihood[reports[slot]]
-        if slot == 0:
-            for i in range(len(belief)):
-                belief[i] = initial[i]
-        else:
-            _mix(leaving[slot - 1], right, belief)
+    left, right, c = block.left, block.right, block.chain[trace]
+    likelihood, shared = block.likelihood, block.cores
+    components, regions = left.shape
+    leave, enter = block.leave[c], block.enter[c]
+    for i in range(regions):
+        left[components - 2, i] = leave[i]
+        right[components - 1, i] = enter[i]
+    for k in range(components):
+        forward[0, k] = block.settled[k, c]
+        mass = 0.0
+        for i in range(regions):
+            mass += right[k, i]
+        cores[-1, 0, k] = mass
+        for after in range(components):
+            cores[0, after, k] = shared[k, after, c]
+    for slot in range(len(totals) - 1):
+        report, own, following = block.reports[trace, slot], 0, slot + 1
+        if report >= 0:
+            own = following
+            cores[own] = 0.0
+            for i in range(block.spans[report, 0], block.spans[report, 1]):
+                weight = likelihood[report, i] * block.scale[c, i]
+                if weight > 0:
+                    for k in range(components):
+                        forward[following, k] = right[k, i] * weight
+                    for after in range(components):
+                        onward = left[after, i]
+                        for k in range(components):
+                            cores[own, after, k] += forward[following, k] * onward
         total = 0.0
-        for i in range(len(belief)):
-            total += belief[i] * seen[i]
-        for i in range(len(belief)):
-            belief[i] *= seen[i] * scale[i] * (1 / total)
+        for after in range(components):
+            weight = 0.0
+            for k in range(components):
+                weight += forward[slot, k] * cores[own, after, k]
+            forward[following, after] = weight
+            total += weight * cores[-1, 0, after]
         totals[slot] = total
-        _project(left, belief, leaving[slot])
-    return totals
-
-
-@kernel
-def _mix(weights: Floats, rows: Floats, out: Floats) -> None:
-    """out = weights @ rows, two rows to a pass."""
-    odd = len(rows) % 2
-    lone = weights[0] * odd
-    for i in range(len(out)):
-        out[i] = lone * rows[0, i]
-    for k in range(odd, len(rows), 2):
-        first, second = weights[k], weights[k + 1]
-        for i in range(len(out)):
-            out[i] += first * rows[k, i] + second * rows[k + 1, i]
-
-
-@kernel
-def _project(rows: Floats, vector: Floats, out: Floats) -> None:
-    """out = rows @ vector"""
-    for k in range(len(rows)):
-        total = 0.0
-        for i in range(len(vector)):
-            total += rows[k, i] * vector[i]
-        out[k] = total
+        for after in range(components):
+            forward[following, after] *= 1 / total

@@ -4,20 +4,22 @@ The objective is sum w[n, i] a^[n, i, j]^2 - 2 sum E[a] a^ + penalty |factors|^2
 terms of a^ meets only one two-way marginal of E[a], so no row of the tensor is ever built.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 from scipy import sparse
 
 from unmask.arrays import Floats
 from unmask.compiled import kernel
 from unmask.location.settings import Models
-from unmask.location.tensor.factors import Factors
+from unmask.location.tensor.factors import FLOOR, Factors
 from unmask.location.tensor.statistics import Statistics
 
-# At exactly 0, a component that dies would never return.
-FLOOR = 1e-16
+LANES = 16
 
 # Unsigned, since numba's test for negative indices keeps loops from being vectorised.
 Indices: TypeAlias = NDArray[np.uint64]
@@ -29,17 +31,15 @@ def maximise(start: Factors, statistics: Statistics, models: Models) -> Factors:
     regions = statistics.pairs.shape[0]
     # The factors of a region that no trace touches are best at the floor: leave them out.
     used = np.flatnonzero(statistics.pairs.sum(axis=0) + statistics.pairs.sum(axis=1))
-    columns = [slice(None) if name.endswith("user") else used for name in Factors._fields]
-    compact = Factors(*(factor[:, c].copy() for factor, c in zip(start, columns, strict=True)))
-    if len(used):
-        weights, departures, arrivals = (matrix[:, used] for matrix in statistics[:3])
-        enough = models.tolerance * sum(factor.size for factor in start)
-        statistics = Statistics(weights, departures, arrivals, statistics.pairs[used][:, used])
-        _sweep(compact, statistics, regions, models, enough)
-    fitted = Factors(*(np.full_like(factor, FLOOR) for factor in start))
-    for factor, c, values in zip(fitted, columns, compact, strict=True):
-        factor[:, c] = values
-    return fitted
+    if not len(used):
+        return Factors(*(np.full_like(factor, FLOOR) for factor in start))
+    if len(used) < regions:
+        statistics = Statistics(*(matrix[:, used] for matrix in statistics))
+        statistics = statistics._replace(pairs=statistics.pairs[used])
+    factors = start.of_regions(used)
+    enough = models.tolerance * sum(factor.size for factor in start)
+    _sweep(factors, statistics, regions, models, enough)
+    return factors.among(used, regions)
 
 
 def _sweep(f: Factors, statistics: Statistics, regions: int, models: Models, enough: float) -> None:
@@ -47,18 +47,14 @@ def _sweep(f: Factors, statistics: Statistics, regions: int, models: Models, eno
     arrivals, pairs = _both_ways(statistics.arrivals), _both_ways(statistics.pairs)
     by_user, by_region = statistics.weights.sum(axis=1), statistics.weights.sum(axis=0)
     starts, columns, values = weights
-    departures = statistics.departures.data
     owners = np.repeat(np.arange(len(by_user)), np.diff(statistics.weights.indptr))
     leave = values * sum(u[owners] * v[columns] for u, v in zip(*f[:2], strict=True))
     # Without columns, the loops over full rows are compiled to vector instructions.
     gathered = None if _is_full(statistics.weights) else columns
+    entries = starts, gathered, values, statistics.departures.data, leave, np.empty_like(leave)
     penalty = models.penalty
     for _ in range(models.sweeps):
-        shared = np.dot(f.destination.sum(axis=1), f.origin)
-        enter = np.dot(f.enter_region.sum(axis=1), f.enter_user)
-        change, leave_by_user, leave_by_region = _fit_leave(
-            *f[:2], starts, gathered, values, departures, leave, shared, enter, regions, penalty
-        )
+        change, leave_by_user, leave_by_region = _fit_leave(*f, *entries, regions, penalty)
         change += _fit_term(*f[2:4], *pairs, by_region, leave_by_region, weights_t, *f[4:], penalty)
         change += _fit_term(*f[4:], *arrivals, by_user, leave_by_user, weights, *f[2:4], penalty)
         if change < enough:
@@ -78,53 +74,61 @@ def _both_ways(matrix: sparse.csr_array) -> tuple[Rows, Rows]:
 
 @kernel
 def _fit_leave(
-    by_user: Floats,
-    by_region: Floats,
+    leave_user: Floats,
+    leave_region: Floats,
+    origin: Floats,
+    destination: Floats,
+    enter_user: Floats,
+    enter_region: Floats,
     starts: Indices,
     columns: Indices | None,
     weights: Floats,
     departures: Floats,
     leave: Floats,
-    shared: Floats,
-    enter: Floats,
+    residual: Floats,
     regions: int,
     penalty: float,
 ) -> tuple[float, Floats, Floats]:
     """Update the two factors of the leave term, one component at a time.
 
-    `leave` holds weight * leave[n, i] for each entry, and is kept up to date; `shared` and `enter`
-    are the other terms summed over destinations. Returns the change, and the sums of `leave`.
+    `leave` holds weight * leave[n, i] for each entry, and is kept up to date. Returns the change,
+    and the sums of `leave` by user and by region.
     """
-    (rank, users), width = by_user.shape, by_region.shape[1]
-    target = np.empty(len(weights))
+    (rank, users), width = leave_user.shape, leave_region.shape[1]
+    shared, enter = _row_totals(origin, destination), _row_totals(enter_user, enter_region)
     for n in range(users):
         first = starts[n]
         for e in range(first, starts[n + 1]):
             i = e - first if columns is None else columns[e]
-            target[e] = (departures[e] - weights[e] * (shared[i] + enter[n])) / regions
+            target = (departures[e] - weights[e] * (shared[i] + enter[n])) * (1 / regions)
+            residual[e], leave[e] = target - leave[e], target
     penalty /= regions
     change = 0.0
-    # The step of the last region factor, which reaches `leave` on the next pass over the entries.
-    step = np.zeros(width)
-    slope, curvature = np.zeros(width), np.zeros(width)
+    step, slope, curvature = np.zeros(width), np.zeros(width), np.zeros(width)
+    moving, gains = np.zeros(users, np.int64), np.zeros(users)
     for k in range(rank):
-        v = by_region[k]
+        u, v = leave_user[k], leave_region[k]
+        # Most users stay at the floor. They count as 0 in the regions' update, and are skipped.
+        count = 0
         for n in range(users):
             first, last = starts[n], starts[n + 1]
-            earlier, old = by_user[k - 1, n], by_user[k, n]
-            gain = size = 0.0
+            gain = 0.0
             for e in range(first, last):
-                i = e - first if columns is None else columns[e]
-                leave[e] += weights[e] * earlier * step[i]
-                gain += (target[e] - leave[e]) * v[i]
-                size += weights[e] * v[i] * v[i]
-            new = max(FLOOR, (gain + old * size) / (size + penalty))
-            by_user[k, n] = new
+                gain += residual[e] * v[e - first if columns is None else columns[e]]
+            moving[count], gains[count] = n, gain
+            count += (u[n] > FLOOR) | (gain > FLOOR * penalty)
+        for position in range(count):
+            n, size = moving[position], 0.0
+            first, last, old = starts[n], starts[n + 1], u[n]
+            for e in range(first, last):
+                size += weights[e] * v[e - first if columns is None else columns[e]] ** 2
+            u[n] = new = max(FLOOR, (gains[position] + old * size) / (size + penalty))
             change += abs(new - old) / old
+            above = new * (new > FLOOR)
             for e in range(first, last):
                 i = e - first if columns is None else columns[e]
-                leave[e] += weights[e] * (new - old) * v[i]
-                slope[i] += (target[e] - leave[e]) * new
+                residual[e] -= weights[e] * (new - old) * v[i]
+                slope[i] += residual[e] * above
                 curvature[i] += weights[e] * new * new
         for j in range(width):
             new = max(FLOOR, (slope[j] + v[j] * curvature[j]) / (curvature[j] + penalty))
@@ -132,14 +136,18 @@ def _fit_leave(
             change += abs(step[j]) / v[j]
             v[j] = new
             slope[j] = curvature[j] = 0.0
+        for position in range(count):
+            n = moving[position]
+            first, own = starts[n], u[n]
+            for e in range(first, starts[n + 1]):
+                residual[e] -= weights[e] * own * step[e - first if columns is None else columns[e]]
     user_sums, region_sums = np.zeros(users), np.zeros(width)
     for n in range(users):
-        first, earlier, total = starts[n], by_user[rank - 1, n], 0.0
+        first, total = starts[n], 0.0
         for e in range(first, starts[n + 1]):
-            i = e - first if columns is None else columns[e]
-            leave[e] += weights[e] * earlier * step[i]
+            leave[e] -= residual[e]
             total += leave[e]
-            region_sums[i] += leave[e]
+            region_sums[e - first if columns is None else columns[e]] += leave[e]
         user_sums[n] = total
     return change, user_sums, region_sums
 
@@ -168,9 +176,7 @@ def _fit_term(
     target = _product(counts, right)
     explained = np.dot(np.dot(right, other_right.T), other)
     for k in range(rank):
-        total = 0.0
-        for j in range(right.shape[1]):
-            total += right[k, j]
+        total = _total(right[k])
         for row in range(left.shape[1]):
             target[k, row] -= explained[k, row] + total * leave[row]
     change = _descend(left, target, np.dot(right, right.T), weight, penalty)
@@ -193,21 +199,44 @@ def _fit_term(
 def _descend(factor: Floats, target: Floats, gram: Floats, weight: Floats, penalty: float) -> float:
     """One pass on weight x'Gx - 2 target'x + penalty x'x, for every column x of `factor`."""
     rank, size = factor.shape
-    others = np.zeros(size)
+    others, overlap = np.zeros(size), np.zeros(rank + 3)
     change = 0.0
     for k in range(rank):
         for other in range(rank):
-            if other != k:
-                overlap = gram[k, other]
-                for c in range(size):
-                    others[c] += overlap * factor[other, c]
+            overlap[other] = gram[k, other] * (other != k)
+        # Four components to a pass; those past the last have no overlap.
+        for first in range(0, rank, 4):
+            a, b, c, d = overlap[first], overlap[first + 1], overlap[first + 2], overlap[first + 3]
+            fa, fb = factor[first], factor[min(first + 1, rank - 1)]
+            fc, fd = factor[min(first + 2, rank - 1)], factor[min(first + 3, rank - 1)]
+            for x in range(size):
+                others[x] += a * fa[x] + b * fb[x] + c * fc[x] + d * fd[x]
         own = gram[k, k]
-        for c in range(size):
-            new = max(FLOOR, (target[k, c] - weight[c] * others[c]) / (weight[c] * own + penalty))
-            change += abs(new - factor[k, c]) / factor[k, c]
-            factor[k, c] = new
-            others[c] = 0.0
+        for x in range(size):
+            new = max(FLOOR, (target[k, x] - weight[x] * others[x]) / (weight[x] * own + penalty))
+            change += abs(new - factor[k, x]) / factor[k, x]
+            factor[k, x] = new
+            others[x] = 0.0
     return change
+
+
+@kernel
+def _total(values: Floats) -> float:
+    total = 0.0
+    for index in range(len(values)):
+        total += values[index]
+    return total
+
+
+@kernel
+def _row_totals(left: Floats, right: Floats) -> Floats:
+    """The row sums of left.T @ right."""
+    totals = np.zeros(left.shape[1])
+    for k in range(len(left)):
+        mass = _total(right[k])
+        for row in range(len(totals)):
+            totals[row] += left[k, row] * mass
+    return totals
 
 
 @kernel
@@ -215,21 +244,54 @@ def _product(matrix: Rows, factor: Floats) -> Floats:
     """factor @ matrix.T"""
     starts, columns, values = matrix
     (rank, width), rows = factor.shape, len(starts) - 1
-    if len(values) == rows * width:
-        return np.dot(factor, values.reshape(rows, width).T)
     product = np.empty((rank, rows))
-    # Four components at a time share the loads of an entry; past the last, it is done again.
-    for k0 in range(0, rank, 4):
-        k1, k2, k3 = min(k0 + 1, rank - 1), min(k0 + 2, rank - 1), min(k0 + 3, rank - 1)
-        f0, f1, f2, f3 = factor[k0], factor[k1], factor[k2], factor[k3]
+    if len(values) == rows * width:
+        np.dot(factor, values.reshape(rows, width).T, product)
+        return product
+    table, total = np.empty((width, LANES)), np.empty((rows, LANES))
+    for first in range(0, rank, LANES):
+        for k in range(LANES):
+            component = factor[min(first + k, rank - 1)]
+            for column in range(width):
+                table[column, k] = component[column]
         for row in range(rows):
-            s0 = s1 = s2 = s3 = 0.0
-            for e in range(starts[row], starts[row + 1]):
-                c, value = columns[e], values[e]
-                s0 += value * f0[c]
-                s1 += value * f1[c]
-                s2 += value * f2[c]
-                s3 += value * f3[c]
-            product[k0, row], product[k1, row] = s0, s1
-            product[k2, row], product[k3, row] = s2, s3
+            _sum_rows(starts[row], starts[row + 1], columns, values, table, total, row)
+        for k in range(min(LANES, rank - first)):
+            for row in range(rows):
+                product[first + k, row] = total[row, k]
     return product
+
+
+def _lower_sum_rows(
+    _: Any, first: Any, last: Any, columns: Any, values: Any, table: Any, out: Any, row: Any
+) -> Any:
+    """out[row] = values[first:last] @ table[columns[first:last]], for rows of LANES numbers.
+
+    numba does not vectorise a loop this short. Here a row is one vector, summed in registers.
+    """
+    signature = types.void(first, last, columns, values, table, out, row)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        first, last, *arrays, row = arguments
+        columns, values, table, out = (
+            context.make_array(kind)(context, builder, array).data
+            for kind, array in zip(signature.args[2:6], arrays, strict=True)
+        )
+        vector = ir.VectorType(ir.DoubleType(), LANES)
+        zeros, lane_zero = vector(None), ir.VectorType(ir.IntType(32), LANES)(None)
+        table, out = (builder.bitcast(data, vector.as_pointer()) for data in (table, out))
+        total = cgutils.alloca_once_value(builder, zeros)  # type: ignore[no-untyped-call]
+        with cgutils.for_range(builder, last, first) as loop:
+            column, value = (builder.load(builder.gep(a, [loop.index])) for a in (columns, values))
+            lone = builder.insert_element(zeros, value, cgutils.int32_t(0))
+            term = builder.fmul(
+                builder.shuffle_vector(lone, zeros, lane_zero),
+                builder.load(builder.gep(table, [column]), align=8),
+            )
+            builder.store(builder.fadd(builder.load(total), term), total)
+        builder.store(builder.load(total), builder.gep(out, [row]), align=8)
+
+    return signature, generate
+
+
+_sum_rows: Any = intrinsic(_lower_sum_rows)

@@ -2,7 +2,7 @@
 
 A max-product gains nothing from low rank, but its upper bound does: taking the maximum inside each
 component costs O(rank * regions). A region is expanded only if its bound can beat a greedy path.
-The arguments are those of `filtering`, and `shared` is the dense matrix of the shared term.
+The first arguments are those of `Chains`; `shared` is the dense matrix of the shared term.
 """
 
 import numpy as np
@@ -16,8 +16,8 @@ TIE = 1 - 1e-9
 
 @kernel
 def best_paths(
-    left: Floats,
-    right: Floats,
+    origin: Floats,
+    destination: Floats,
     leave: Floats,
     enter: Floats,
     scale: Floats,
@@ -32,12 +32,14 @@ def best_paths(
     regions = len(shared)
     paths = np.empty((traces, length), np.int64)
     bound, growth = np.empty((length, regions)), np.empty(length)
-    best = np.empty((length, regions))
+    best, leaving = np.empty((length, regions)), np.empty((length, regions))
     open_, opened = np.empty((length, regions), np.int64), np.empty(length, np.int64)
     for trace in range(traces):
         c = chain[trace]
         own_leave, own_enter, own_scale, seen = leave[c], enter[c], scale[c], reports[trace]
-        _bound(left, right, own_leave, own_enter, own_scale, seen, likelihood, bound, growth)
+        _bound(
+            origin, destination, own_leave, own_enter, own_scale, seen, likelihood, bound, growth
+        )
 
         # A first pass follows the best bound alone; the second needs to beat what that found.
         needed = 0.0
@@ -46,9 +48,7 @@ def best_paths(
                 best[0, i] = initial[c, i]
             for slot in range(length):
                 here, promise, evidence = best[slot], bound[slot], likelihood[seen[slot]]
-                top = 0.0
-                for i in range(regions):
-                    top = max(top, here[i] * promise[i])
+                top = _largest(here, promise)
                 if greedy:
                     needed = top
                 count = 0
@@ -64,8 +64,8 @@ def best_paths(
                     following[j] = 0.0
                 for position in range(opened[slot]):
                     i = open_[slot, position]
-                    here[i] *= evidence[i] * own_scale[i] / growth[slot]
-                    reach, row, constant = here[i], shared[i], own_leave[i]
+                    reach = here[i] * evidence[i] * own_scale[i] / growth[slot]
+                    leaving[slot, i], row, constant = reach, shared[i], own_leave[i]
                     for j in range(regions):
                         following[j] = max(following[j], reach * (row[j] + own_enter[j] + constant))
 
@@ -77,7 +77,7 @@ def best_paths(
                     found = best[slot, i] * bound[slot, i] >= top * TIE
                 else:
                     step = shared[i, region] + own_enter[region] + own_leave[i]
-                    found = best[slot, i] * step >= best[slot + 1, region] * TIE
+                    found = leaving[slot, i] * step >= best[slot + 1, region] * TIE
                 if found:
                     region = i
                     break
@@ -87,8 +87,8 @@ def best_paths(
 
 @kernel
 def _bound(
-    left: Floats,
-    right: Floats,
+    origin: Floats,
+    destination: Floats,
     leave: Floats,
     enter: Floats,
     scale: Floats,
@@ -104,19 +104,23 @@ def _bound(
         bound[-1, i] = last[i]
     for slot in range(len(reports) - 2, -1, -1):
         later, here, seen = bound[slot + 1], bound[slot], likelihood[reports[slot]]
-        top = entered = 0.0
-        for j in range(regions):
-            top = max(top, later[j])
-            entered = max(entered, enter[j] * later[j])
+        top, entered = _largest(likelihood[-1], later), _largest(enter, later)
         for i in range(regions):
             here[i] = leave[i] * top + entered
-        for k in range(len(left) - 2):
-            reached = 0.0
-            for j in range(regions):
-                reached = max(reached, right[k, j] * later[j])
+        for k in range(len(origin)):
+            reached = _largest(destination[k], later)
             for i in range(regions):
-                here[i] += left[k, i] * reached
+                here[i] += origin[k, i] * reached
         # Rescaled, so that a long trace does not underflow.
         growth[slot] = top
         for i in range(regions):
             here[i] = min(1.0, here[i] * scale[i] * (1 / top)) * seen[i]
+
+
+@kernel
+def _largest(first: Floats, second: Floats) -> float:
+    """max(first * second). Non-negative floats order as their bits do, and that is vectorised."""
+    bits = np.int64(0)
+    for i in range(len(first)):
+        bits = np.maximum(bits, np.float64(first[i] * second[i]).view(np.int64))
+    return np.int64(bits).view(np.float64)
