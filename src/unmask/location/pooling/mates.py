@@ -1,43 +1,29 @@
 """What the other traces of a trace's user probably look like, judged pair by pair."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 
-from unmask.arrays import Floats, Ints
+from unmask.arrays import Floats
 from unmask.location.pooling.predictors import Predictor
 
-# Traces are compared only within a block, so that the cost is linear in their number.
-BLOCK_TRACES = 2560
+# A larger release is dealt out into blocks, and traces are compared only within their own.
+BLOCK_TRACES = 4096
 # The locations of a trace are not independent, so their joint evidence is tempered.
 SHARPNESS = 0.55
 BALANCING_ROUNDS = 6
 KEPT_PLACES = 64
 SMALLEST_LOG_WEIGHT = -30
-POWER_STEPS = 8
 
 
 def expected_mate(traces: sparse.csr_array, predictor: Predictor) -> sparse.csr_array:
     """(traces, places) for each trace, the mean of the others, weighted by their likeness to it."""
-    blocks = list(similar_blocks(traces, np.arange(traces.shape[0])))
-    mates = [_largest(mate_weights(traces[rows], predictor), traces[rows]) for rows in blocks]
+    count = -(-traces.shape[0] // BLOCK_TRACES)
+    blocks = [np.arange(first, traces.shape[0], count) for first in range(count)]
+    mates = []
+    for rows in blocks:
+        means = traces[rows].astype(np.float32).T @ mate_weights(traces[rows], predictor)
+        mates.append(largest_entries(np.ascontiguousarray(means.T)))
     return sparse.vstack(mates, format="csr")[np.argsort(np.concatenate(blocks))]
-
-
-def similar_blocks(traces: sparse.csr_array, rows: Ints) -> Iterator[Ints]:
-    """Halve the `rows` along their first principal axis until they fit a block."""
-    if len(rows) <= BLOCK_TRACES:
-        yield rows
-        return
-    points = traces[rows].sqrt()
-    axis = np.linspace(1, 2, points.shape[1])
-    for _ in range(POWER_STEPS):
-        position = points @ axis
-        axis = (position - position.mean()) @ points
-        axis /= max(np.abs(axis).max(), 1)
-    for half in np.array_split(rows[np.argsort(points @ axis, kind="stable")], 2):
-        yield from similar_blocks(traces, half)
 
 
 def mate_weights(traces: sparse.csr_array, predictor: Predictor) -> Floats:
@@ -58,10 +44,9 @@ def mate_weights(traces: sparse.csr_array, predictor: Predictor) -> Floats:
     return np.asarray(weights)
 
 
-def _largest(weights: Floats, traces: sparse.csr_array) -> sparse.csr_array:
-    """`weights @ traces`, with at most KEPT_PLACES entries in a row."""
-    means = np.ascontiguousarray((traces.astype(np.float32).T @ weights).T)
-    if means.shape[1] > KEPT_PLACES:
-        cut = np.partition(means, -KEPT_PLACES - 1, axis=1)[:, -KEPT_PLACES - 1, None]
-        means[means <= cut] = 0
-    return sparse.csr_array(means, dtype=np.float64)
+def largest_entries(visits: Floats) -> sparse.csr_array:
+    """`visits`, which is overwritten, with at most KEPT_PLACES entries left in a row."""
+    if visits.shape[1] > KEPT_PLACES:
+        cut = np.partition(visits, -KEPT_PLACES - 1, axis=1)[:, -KEPT_PLACES - 1, None]
+        visits[visits <= cut] = 0
+    return sparse.csr_array(visits, dtype=np.float64)

@@ -14,11 +14,13 @@ from unmask.location.attacks import Attack
 from unmask.location.evidence import Evidence
 from unmask.location.pooling.clusters import cluster_posterior
 from unmask.location.pooling.mates import expected_mate
-from unmask.location.pooling.predictors import City, Predictor
+from unmask.location.pooling.predictors import City, Predictor, Reports
+from unmask.location.pooling.sharpening import deconvolve
 from unmask.location.settings import Models
 
 # The weight of "the user's profile explains the trace", beside that of the converse.
 CONVERSE_WEIGHT = 0.12
+CONVERSE_WEIGHT_UNDER_NOISE = 0.3
 # Clustering costs traces x users, so a larger release is attacked without it.
 MAX_CLUSTERED_PAIRS = 1 << 21
 # The known visits of a user at which the clusters' say has halved.
@@ -33,7 +35,7 @@ class PooledAttack(Attack):
     pools: sparse.csr_array
     """(rows, places) a trace with all its expected mates."""
     pairs: sparse.csr_array
-    """(rows, places) a trace with one expected mate."""
+    """(rows, places) a trace with one expected mate, times the weight of the converse."""
     known: sparse.csr_array
     """(users, places)"""
     to_known: Predictor
@@ -43,7 +45,7 @@ class PooledAttack(Attack):
 
     def scores(self, traces: Ints, users: slice) -> Floats:
         known = self.known[users]
-        converse = np.ascontiguousarray(CONVERSE_WEIGHT * self.to_released.log_lift(known).T)
+        converse = np.ascontiguousarray(self.to_released.log_lift(known).T)
         reported = np.unique(known.indices)
         known = known[:, reported]
         scores = np.empty((len(traces), known.shape[0]))
@@ -69,16 +71,20 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Attack:
     visits = released.sum() / traces
     mate = expected_mate(released, city.predictor(city.released, city.released, visits))
     traces_each = max(traces / users, 1)
+    pools, source, converse = released + (traces_each - 1) * mate, city.released, CONVERSE_WEIGHT
+    if source.emission is not None:
+        pools = deconvolve(pools, source.emission, city.population)
+        source, converse = Reports.of(pools, None), CONVERSE_WEIGHT_UNDER_NOISE
     clustered = None
     if traces * users <= MAX_CLUSTERED_PAIRS:
         say = 1 / (1 + known.sum(axis=1) / CLUSTER_HALF_WEIGHT)
         clustered = say * np.log(cluster_posterior(city, rng))
     attack = PooledAttack(
         row=_first_copies(release)[np.argsort(order)],
-        pools=released + (traces_each - 1) * mate,
-        pairs=released + mate,
+        pools=pools,
+        pairs=converse * (released + mate),
         known=known,
-        to_known=city.predictor(city.released, city.known, traces_each * visits),
+        to_known=city.predictor(source, city.known, traces_each * visits),
         to_released=city.predictor(city.known, city.released, known.sum() / users),
         clustered=clustered,
     )

@@ -1,0 +1,26 @@
+"""Undo a defence's noise in pooled reports, which is possible only because they are many."""
+
+import numpy as np
+from scipy import sparse
+
+from unmask.arrays import Floats
+from unmask.location.pooling.mates import BLOCK_TRACES, largest_entries
+
+STEPS = 4
+POPULATION_VISITS = 2
+
+
+def deconvolve(reports: sparse.csr_array, emission: Floats, population: Floats) -> sparse.csr_array:
+    """(rows, places) expected true visits: a few EM steps for each row, from the population."""
+    blocks = []
+    for first in range(0, reports.shape[0], BLOCK_TRACES):
+        block = reports[first : first + BLOCK_TRACES].tocoo()
+        visits = np.zeros(block.shape)
+        for _ in range(STEPS):
+            density = visits + POPULATION_VISITS * population
+            surprise = block.data / (density @ emission)[block.coords]
+            visits = density * (
+                sparse.csr_array((surprise, block.coords), block.shape) @ emission.T
+            )
+        blocks.append(largest_entries(visits))
+    return sparse.vstack(blocks, format="csr")
