@@ -48,8 +48,9 @@ def test_every_column_is_accounted_for(risk):
     assert "random sample" not in risk.verdict
 
 
-def test_threads_change_nothing(risk, patients):
-    serial = unmask.table_risk(patients, "diagnosis", sigmas=[0], repeats=1, threads=1)
+def test_threads_and_the_order_of_rows_and_columns_change_nothing(risk, patients):
+    reversed_ = patients.iloc[::-1, ::-1]
+    serial = unmask.table_risk(reversed_, "diagnosis", sigmas=[0], repeats=1, threads=1)
     assert serial.privacy.equals(risk.privacy)
     assert serial.utility.equals(risk.utility)
 

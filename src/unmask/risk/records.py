@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -44,19 +45,22 @@ def sample_records(frame: pd.DataFrame, label: str | int, settings: TableSetting
         )
     coded = code_table(frame, label)
     rows = _choose_rows(coded.target, label, settings)
-    values = coded.values[rows]
-    varying = dict(zip(coded.columns, varies(values), strict=True))
+    values, target = coded.values[rows], coded.target[rows]
+    varying = varies(values)
+    if not varying.any():
+        raise UnmaskError("No column varies in the sampled rows. Take a larger sample (--sample).")
     left_out = {
         **dict.fromkeys(dropped, "dropped on request"),
         **coded.left_out,
-        **{name: "constant in the sample" for name in varying if not varying[name]},
+        **dict.fromkeys(compress(coded.columns, ~varying), "constant in the sample"),
     }
-    if not any(varying.values()):
-        raise UnmaskError("No column varies in the sampled rows. Take a larger sample (--sample).")
+    # Both in the order of their content, so that the file's order changes no random draw.
+    used = [at for at in np.lexsort((values.std(axis=0), values.mean(axis=0))) if varying[at]]
+    order = np.lexsort((target, *values[:, used].T))
     return Sample(
-        values[:, list(varying.values())],
-        coded.target[rows],
-        [name for name in varying if varying[name]],
+        values[np.ix_(order, used)],
+        target[order],
+        [coded.columns[at] for at in used],
         _account(names, label, coded, left_out),
         len(coded.target),
         coded.unlabelled,
@@ -89,7 +93,7 @@ def _choose_rows(target: Ints | Floats, label: str, settings: TableSettings) -> 
         shuffled = pd.Series(target[order])
         spare = shuffled.groupby(shuffled).cumcount().to_numpy() >= settings.study.folds
         order = order[np.argsort(spare, kind="stable")]
-    return np.sort(order[: settings.sample])
+    return order[: settings.sample]
 
 
 def _account(
