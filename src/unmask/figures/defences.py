@@ -32,7 +32,7 @@ UNAWARE: dict[str, Any] = {"linestyle": "--", "markerfacecolor": "white", "linew
 def localization(table: pd.DataFrame) -> Figure:
     """Top-K hits above, and expected error below, in one column for each defence."""
     columns = table["defence"].nunique()
-    figure, axes = panels(2, columns, (max(6.4, 2.9 * columns), 6), sharey="row")
+    figure, axes = panels(2, columns, (max(6.4, 2.4 * columns), 5.3), sharey="row")
     groups = table.groupby("defence", sort=False)
     for (name, rows), hits, errors in zip(groups, axes[:columns], axes[columns:], strict=True):
         defence = Defence(name=str(name), strength=rows["strength"].iloc[0])
@@ -55,7 +55,7 @@ def localization(table: pd.DataFrame) -> Figure:
 
 def risk_against_utility(table: pd.DataFrame, measure: str) -> Figure:
     """The strongest attacker's `measure` against each cost, beside the strongest unaware one's."""
-    figure, axes = panels(2, 2, (7.4, 6), sharey=True, sharex="col")
+    figure, axes = panels(2, 2, (6.8, 5.2), sharey=True, sharex="col")
     table = table[table["measure"] == measure]
     for row, (target, title) in enumerate(TARGETS.items()):
         rows = table[table["target"] == target]
@@ -77,7 +77,7 @@ def attackers_against_strength(table: pd.DataFrame) -> Figure:
     """Each attacker's re-identification, aware and unaware, for each defence and target."""
     table = table[table["measure"] == "reidentified"]
     names = [name for name in table["defence"].unique() if name != "none"]
-    size = max(6.4, 3 * len(names)), 5.6
+    size = max(6.4, 2.4 * len(names)), 4.8
     figure, axes = panels(2, len(names), size, sharey=True, sharex="col")
     cells = [(target, name) for target in TARGETS for name in names]
     for panel, (target, name) in zip(axes, cells, strict=True):
@@ -90,8 +90,8 @@ def attackers_against_strength(table: pd.DataFrame) -> Figure:
             _unaware_curve(panel, own[~own["aware"]], "place", style)
         panel.axhline(chance_of(table), label="chance", **REFERENCE)
         labels = [DEFENCES[name].label.format(strength) for strength in order[1:]]
-        panel.set_xticks(np.arange(len(order)), ["none", *labels], rotation=20)
-        panel.set_title(f"{DEFENCES[name].title.capitalize()}, {target}")
+        panel.set_xticks(np.arange(len(order)), ["none", *labels], rotation=30, ha="right")
+        panel.set_title(f"{DEFENCES[name].title.capitalize()}\n({target})")
     for panel in axes[:: len(names)]:
         panel.set(ylabel=_reidentified(table), ylim=(0, 1.05 * table["high"].max()))
     percent(axes[0])
@@ -101,7 +101,7 @@ def attackers_against_strength(table: pd.DataFrame) -> Figure:
 
 def joined(table: pd.DataFrame) -> Figure:
     """Re-identification, and the attacker's error in position, against the error in distances."""
-    figure, (risk, position) = panels(1, 2, (8.4, 4.1), sharex=True)
+    figure, (risk, position) = panels(1, 2, (7.6, 4), sharex=True)
     best = strongest(table, ["mechanism", "knowledge", "sigma_km"]).sort_values("sigma_km")
     for index, (key, rows) in enumerate(best.groupby(["mechanism", "knowledge"])):
         mechanism, knowledge = map(str, key)
@@ -113,9 +113,9 @@ def joined(table: pd.DataFrame) -> Figure:
     risk.axhline(chance_of(table), label="chance", **REFERENCE)
     risk.set(ylabel=_reidentified(table), ylim=(0, None))
     percent(risk)
-    position.set(ylabel="Mean error of the attacker's coordinates (km)", ylim=(0, None))
+    position.set(ylabel="Mean error of estimated positions (km)", ylim=(0, None))
     for panel in (risk, position):
-        panel.set_xlabel("Mean error of distances between check-ins (km)")
+        panel.set_xlabel("Mean error of distances (km)")
     shared_legend(figure, [risk], columns=3)
     return figure
 
