@@ -83,5 +83,5 @@ def _map(axes: Axes, cells: pd.DataFrame, value: str, grid: Grid, norm: Normaliz
     axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.yaxis.set_major_locator(MaxNLocator(4))
     return axes.pcolormesh(
-        grid.longitudes, grid.latitudes, values, norm=norm, cmap="viridis_r", rasterized=True
+        grid.longitudes, grid.latitudes, values, norm=norm, cmap="YlGnBu", rasterized=True
     )
