@@ -1,5 +1,7 @@
 # The files that a run starts from.
 
+from unmask.data.uci import DOWNLOADS
+
 
 def receipt(file):
     """What a rule takes as input in order to `fetch` the download of this name."""
@@ -7,11 +9,8 @@ def receipt(file):
 
 
 def download_named(wildcards):
-    if CONFIG.city.download and CONFIG.city.download.file == wildcards.file:
-        return CONFIG.city.download.model_dump()
-    from unmask.data.uci import DOWNLOADS
-
-    return next(each for each in DOWNLOADS.values() if each.file == wildcards.file).model_dump()
+    downloads = filter(None, [CONFIG.city.download, *DOWNLOADS.values()])
+    return next(each for each in downloads if each.file == wildcards.file).model_dump()
 
 
 def city_source(wildcards):

@@ -54,10 +54,10 @@ def read_checkins(
 ) -> CheckIns:
     """The clean rows of a file or data frame, inside `box` or else a box around their bulk."""
     options = options or CheckInOptions()
+    if isinstance(source, pd.DataFrame) and set(source.index.names) - {None, *source.columns}:
+        source = source.reset_index(allow_duplicates=True)
     with opened(source, options) as table:
-        columns = find_columns(table.sample(), any(table.header), options)
-        logger.info("Columns: %s.", ", ".join(f"{role} {name!r}" for role, name in columns.items()))
-        rows, counts = _scan(table, columns, box)
+        rows, counts = _scan(table, find_columns(table, options), box)
         box = box or _own_box(rows)
         rows = rows.filter(inside(box))
         counts.append(_count("inside the box", rows))
@@ -70,7 +70,7 @@ def read_checkins(
 
 
 def _scan(
-    table: Source, columns: dict[str, str], box: Box | None
+    table: Source, columns: dict[str, int], box: Box | None
 ) -> tuple[pl.DataFrame, list[Count]]:
     """The rows that pass the early filters and are in `box`, and the counts on the way."""
     passed = pl.coalesce(
@@ -89,7 +89,9 @@ def _scan(
         batch = batch.with_columns(to_numbers(batch[role]) for role in COORDINATES)
         batch = batch.with_columns(passed=passed)
         seen.update({sign: batch.select(test).to_series().sum() for sign, test in signs.items()})
-        tallies.append(_own_memory(batch.group_by("user", "passed").len()))
+        # Runs first: a user's rows are mostly adjacent, and hashing each row costs far more.
+        runs = batch.select(pl.struct("user", "passed").rle().struct.unnest()).unnest("value")
+        tallies.append(_own_memory(runs.group_by("user", "passed").agg(pl.col("len").sum())))
         kept.append(_own_memory(batch.filter(wanted).drop("passed")))
         if sum(map(len, kept)) > MAX_ROWS_HELD:
             raise UnmaskError(
@@ -109,7 +111,6 @@ def _own_memory(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _early_counts(tally: pl.DataFrame) -> list[Count]:
-    tally = tally.group_by("user", "passed").agg(pl.col("len").sum())
     tally = tally.with_columns(_users(tally["user"]))
     known, passed = pl.col("user").is_not_null(), pl.col("passed")
     # A row with neither a user nor coordinates is an empty line.

@@ -1,14 +1,19 @@
 """Tell which columns hold the user, the time and the coordinates."""
 
+import logging
 import re
 from collections.abc import Sequence
 
 import polars as pl
 
 from unmask.data.settings import CheckInOptions
+from unmask.data.source import Source
 from unmask.data.times import to_times
 from unmask.errors import UnmaskError
 
+logger = logging.getLogger(__name__)
+
+SAMPLE_ROWS = 100
 PEOPLE = "person|participant|subject|individual|member|customer|client|subscriber|account"
 CARRIERS = "device|phone|driver|rider|taxi|cab|vehicle"
 # For each role, patterns for the words of a name; the first that any column matches decides.
@@ -22,7 +27,8 @@ NAMES = {
     ),
     "time": (
         r"(.+ )?utc ?(date ?)?time(stamp)?|(date ?)?time(stamp)? utc",
-        r"(check ?in )?(time ?stamp|date ?time|time)",
+        r"(check ?in )?(time ?stamp|date ?time)",
+        r"(check ?in )?time",
         r"(?!.*(zone|offset))(.+ )?(time ?stamp|date ?time|time|epoch|unix ?time)( .+)?",
         r"(.+ )?date( utc)?|(created|recorded|visited|checked in) at|ts|t|dt|when",
     ),
@@ -35,9 +41,10 @@ GOWALLA, FOURSQUARE = (0, 1, 2, 3), (0, 7, 4, 5)
 CLOCK = r"^(?:1899-12-3\d |1904-01-01 )?(\d\d?:\d\d.*)$"
 
 
-def find_columns(sample: pl.DataFrame, named: bool, options: CheckInOptions) -> dict[str, str]:
-    """The column of each role, and under `date` that of the day if `time` has only the clock."""
-    names = sample.columns
+def find_columns(table: Source, options: CheckInOptions) -> dict[str, int]:
+    """The position of each role, and under `date` that of the day if `time` has only the clock."""
+    names, sample = table.names, table.sample()
+    named = not all(name.isdecimal() for name in names)
     given = {role: getattr(options, role) for role in NAMES}
     found = {role: _given(role, value, names) for role, value in given.items() if value is not None}
     free = [name for name in names if name not in found.values()]
@@ -46,16 +53,17 @@ def find_columns(sample: pl.DataFrame, named: bool, options: CheckInOptions) -> 
             found[role] = _by_name(role, free, names) if named else names[_layout(sample)[at]]
     if len(set(found.values())) < len(found):
         raise UnmaskError(f"One column has two roles: {found}. Set the option for each role.")
-    clocks = sample[found["time"]].cast(pl.String).str.strip_chars().str.contains(CLOCK)
-    if 2 * clocks.sum() > clocks.count():
-        dates = [name for name in free if re.fullmatch(r"(.+ )?(date|day)( .+)?", _words(name))]
+    times = sample.to_series(names.index(found["time"])).drop_nulls().head(SAMPLE_ROWS)
+    if 2 * times.cast(pl.String).str.strip_chars().str.contains(CLOCK).sum() > len(times):
+        dates = [name for name in free if re.fullmatch(r"(.+ )?date( .+)?|day", _words(name))]
         if len(dates) != 1:
             raise UnmaskError(
                 f"The column {found['time']!r} has only times of day. Put date and time in one "
                 "column, or name exactly one other column 'date'."
             )
         found["date"] = dates[0]
-    return found
+    logger.info("Columns: %s.", ", ".join(f"{role} {name!r}" for role, name in found.items()))
+    return {role: names.index(name) for role, name in found.items()}
 
 
 def join_date_and_clock() -> pl.Expr:
@@ -102,7 +110,7 @@ def _layout(sample: pl.DataFrame) -> tuple[int, ...]:
     # Foursquare first: its second column is hexadecimal, where Gowalla's holds times.
     for layout in (FOURSQUARE, GOWALLA):
         if sample.width > max(layout):
-            cells = sample.to_series(layout[1]).drop_nulls().head(100)
+            cells = sample.to_series(layout[1]).drop_nulls().head(SAMPLE_ROWS)
             if any(to_times(cells, order).count() for order in ("day-first", "month-first")):
                 return layout
     raise UnmaskError(

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import IO, BinaryIO
 
@@ -21,8 +22,12 @@ from unmask.errors import UnmaskError
 
 # In order of preference: where two fit, the later one is likely to be part of the values.
 SEPARATORS = "\t;|, "
-BLOCK = 1 << 22
+# Larger blocks are slower: their memory goes back to the system each time.
+BLOCK = 1 << 20
+# Each call to polars has a fixed cost, which a batch of blocks spreads.
+BLOCKS_IN_BATCH = 8
 MAX_LINE = 1 << 20
+MAX_CONTROL_CHARACTERS = 5
 GZIP = b"\x1f\x8b"
 
 
@@ -30,7 +35,7 @@ def open_delimited(path: Path, options: TableOptions) -> Source:
     with path.open("rb") as raw, _decoded(raw, options.encoding) as text:
         start = _block(text)
         rows = start.count("\n") * path.stat().st_size // max(raw.tell(), 1)
-    if "\0" in start[:100]:
+    if len(re.findall(r"[\0-\x08]", start[:2000])) > MAX_CONTROL_CHARACTERS:
         raise UnmaskError(
             "This is not UTF-8 text, gzip, Parquet or xlsx. Save it as one of those, or for "
             "Windows' Unicode text set the option `encoding` to utf-16."
@@ -50,11 +55,12 @@ def open_delimited(path: Path, options: TableOptions) -> Source:
 def _decoded(raw: BinaryIO, encoding: str) -> Iterator[IO[str]]:
     zipped = raw.read(len(GZIP)) == GZIP
     raw.seek(0)
+    unpacked = igzip.open(raw) if zipped else raw  # type: ignore[no-untyped-call]
     try:
         # Bad bytes matter only in the columns that are used; see `check_decoded`.
-        with io.TextIOWrapper(igzip.open(raw) if zipped else raw, encoding, "replace") as text:
+        with io.TextIOWrapper(unpacked, encoding, "replace") as text:
             yield text
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error):  # type: ignore[misc]
         raise UnmaskError("The gzip file is cut off or damaged. Get a new copy.") from None
     except UnicodeError:
         raise UnmaskError(f"This is not {encoding} text. Correct the option `encoding`.") from None
@@ -101,17 +107,22 @@ class _Layout:
     width: int
 
     def read(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[pl.DataFrame]:
+        blocks, line = self._blocks(), self.skipped_lines + 1
+        while some := list(islice(blocks, BLOCKS_IN_BATCH)):
+            batch = self._parse(some, columns, numbers)
+            self._check_surplus(batch[str(self.width)], line)
+            line += len(batch)
+            yield batch.select(map(str, columns))
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Whole rows in strict CSV and UTF-8."""
         with self.path.open("rb") as raw, _decoded(raw, self.encoding) as text:
             for _ in range(self.skipped_lines):
                 text.readline()
-            line = self.skipped_lines + 1
             while block := _block(text):
                 if self.separator == " " or ('"' in block and not self._well_quoted(block)):
-                    block = self._requoted(io.StringIO(block).readlines(), text, line)
-                batch = self._parse(block, columns, numbers)
-                self._check_surplus(batch[str(self.width)], line)
-                line += len(batch)
-                yield batch.select(map(str, columns))
+                    block = self._requoted(io.StringIO(block).readlines(), text)
+                yield block.encode()
 
     def _well_quoted(self, block: str) -> bool:
         """Whether quotes only enclose whole fields, which polars takes for granted."""
@@ -119,32 +130,41 @@ class _Layout:
         field = rf'("([^"]|"")*"|[^"{cut}]*)'
         return bool(pl.Series([block]).str.contains(rf"\A({field}[{cut}])*{field}\z").item())
 
-    def _requoted(self, lines: list[str], following: Iterable[str], line: int) -> str:
+    def _requoted(self, lines: list[str], following: Iterable[str]) -> str:
         """The lines in strict CSV, with those that complete a quoted field at their end."""
-        every = (each.rstrip(" \n") + "\n" for each in chain(lines, following))
-        reader = csv.reader(every, delimiter=self.separator, skipinitialspace=True, strict=True)
-        result = io.StringIO()
+        every: Iterable[str] = chain(lines, following)
+        if self.separator == " ":
+            every = (line.rstrip() for line in every)
+        every, again = tee(every)
+        rows = partial(csv.reader, delimiter=self.separator, skipinitialspace=True)
+        reader, result = rows(every), io.StringIO()
         writer = csv.writer(result, delimiter=self.separator, lineterminator="\n")
         while (done := reader.line_num) < len(lines):
             try:
                 writer.writerow(next(reader))
+                # Stray quotes do no harm within a line, but one left open would swallow rows.
+                if len(spanned := list(islice(again, reader.line_num - done))) > 1:
+                    next(rows(spanned, strict=True))
             except csv.Error:
                 raise UnmaskError(
-                    f"A quote near line {line + done:,} is not closed at the end of its field. "
-                    "Close it, or remove it."
+                    f"A quote in the line {lines[done][:80].rstrip()!r} is not closed at the end "
+                    "of its field. Close it, or remove it."
                 ) from None
         return result.getvalue()
 
-    def _parse(self, block: str, columns: Sequence[int], numbers: Collection[int]) -> pl.DataFrame:
+    def _parse(
+        self, blocks: list[bytes], columns: Sequence[int], numbers: Collection[int]
+    ) -> pl.DataFrame:
         # One column more than the table has catches the rows that are too long.
         schema = {
             str(at): pl.Float64 if at in numbers else pl.String for at in range(self.width + 1)
         }
+        header = f"{self.separator.join(schema)}\n".encode()
         try:
             return pl.read_csv(
-                (self.separator.join(schema) + "\n" + block).encode(),
+                b"".join([header, *blocks]),
                 separator=self.separator,
-                quote_char='"' if '"' in block else None,
+                quote_char='"' if any(b'"' in block for block in blocks) else None,
                 schema=schema,
                 columns=sorted({*columns, self.width}),
                 truncate_ragged_lines=True,
@@ -152,7 +172,7 @@ class _Layout:
         except pl.exceptions.ComputeError:
             if not numbers:
                 raise
-            return self._parse(block, columns, ())
+            return self._parse(blocks, columns, ())
 
     def _check_surplus(self, surplus: pl.Series, line: int) -> None:
         if surplus.null_count() < len(surplus):

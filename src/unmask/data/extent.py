@@ -14,7 +14,8 @@ from unmask.geography import KM_PER_DEGREE, Box
 CITY_KM = 50
 # The data is of one city if that holds at least this share, and no other as much as that.
 BULK, RIVAL = 0.7, 0.1
-# A box leaves out rows that lie further from the middle 80% than this many times its width.
+# Rows that lie further from the middle 80% than this many times its width are left out, if they
+# would more than double the box.
 FENCE = 2
 # Nobody lives beyond these latitudes, but many live at such longitudes.
 INHABITED = (-60, 72)
@@ -62,8 +63,10 @@ def _cities(points: pl.DataFrame) -> Iterator[tuple[Box, int]]:
 def _span(degrees: pl.Series, limit: float) -> tuple[float, float]:
     values = degrees.to_numpy()
     low, high = np.quantile(values, [0.1, 0.9])
-    if margin := FENCE * (high - low):
-        values = values[(values >= low - margin) & (values <= high + margin)]
+    margin = FENCE * (high - low)
+    bulk = values[(values >= low - margin) & (values <= high + margin)]
+    if np.ptp(values) > 2 * np.ptp(bulk) > 0:
+        values = bulk
     # Outwards, and a step more, since a box leaves out its northern and eastern edges.
     scale = 10**DECIMALS
     start, end = math.floor(values.min() * scale) - 1, math.ceil(values.max() * scale) + 1

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from unmask.errors import UnmaskError
 
 Input = str | Path | pd.DataFrame
 
-BATCH_CELLS = 4_000_000
+BATCH_CELLS = 2_000_000
 
 
 @contextmanager
@@ -61,12 +62,13 @@ def _from_polars(header: Sequence[str], rows: pl.LazyFrame) -> Source:
 
     def read(columns: Sequence[int], _: Collection[int]) -> Iterator[pl.DataFrame]:
         step = BATCH_CELLS // max(len(columns), 1)
+        wanted = rows.select(pl.nth(at).alias(str(at)) for at in columns)
         for start in range(0, height, step):
             with _parquet_errors():
-                batch = rows.select(pl.nth(columns)).slice(start, step).collect()
+                batch = wanted.slice(start, step).collect()
             yield pl.DataFrame([_plain(column) for column in batch])
 
-    return Source(header, height, read)
+    return Source([name.strip() for name in header], height, read)
 
 
 def _plain(column: pl.Series) -> pl.Series:
@@ -79,23 +81,20 @@ def _plain(column: pl.Series) -> pl.Series:
 
 
 def _from_pandas(frame: pd.DataFrame) -> Source:
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
     columns = {str(at): _converted(column) for at, (_, column) in enumerate(frame.items())}
     return _from_polars([str(name) for name in frame.columns], pl.LazyFrame(columns))
 
 
-def _converted(column: "pd.Series[object]") -> pl.Series:
+def _converted(column: "pd.Series[Any]") -> pl.Series:
     """`polars.from_pandas` would need pyarrow."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(None)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
         return pl.Series(column.to_numpy("datetime64[us]"))
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
-        return pl.Series(column.to_numpy(), nan_to_null=True)
-    return pl.Series(
-        column.astype("string").to_numpy(object, na_value=None).tolist(), dtype=pl.String
-    )
+        return pl.Series(column.to_numpy(f"{column.dtype.kind}8"), nan_to_null=True)
+    text = column.astype("string").astype(object)
+    return pl.Series(text.where(text.notna(), None).tolist(), dtype=pl.String)
 
 
 def to_pandas(rows: pl.DataFrame) -> pd.DataFrame:

@@ -23,16 +23,14 @@ def find_header(head: Sequence[Sequence[str | None]], header: bool | None) -> tu
     filled = [sum(map(bool, row)) for row in rows]
     usual = sorted(filter(None, filled))[sum(map(bool, filled)) // 2]
     full = [number for number, count in enumerate(filled) if 2 * count > usual]
-    numeric = [
-        column
-        for column in range(width)
-        if 2 * sum(_is_figures(rows[number][column]) for number in full) > len(full)
-    ]
-    above = []
+    body = [rows[number] for number in full[len(full) // 2 :]]
+    numeric = [at for at in range(width) if 2 * sum(_is_figures(r[at]) for r in body) > len(body)]
+    above: list[int] = []
     for number in full:
         if _is_record(rows[number], numeric, [rows[later] for later in full if later > number]):
             break
-        above.append(number)
+        # An empty row ends a title, however many commas that has.
+        above = [*above, number] if filled[number - 1] else [number]
     if header or (above and header is None):
         found = max(above or full[:1], key=lambda number: filled[number])
         return rows[found][: len(head[found])], found + 1
@@ -51,10 +49,12 @@ def _is_record(row: Row, numeric: list[int], below: list[Row]) -> bool:
         ]
         return 2 * sum(repeated) > len(repeated)
     cells = [row[column] for column in numeric if row[column].lower() not in GAPS + NUMERIC_GAPS]
-    return bool(cells) and all(map(_is_figures, cells)) and not _counts_up(cells)
+    figures = list(filter(_is_figures, cells))
+    return 2 * len(figures) > len(cells) and not _are_labels(figures)
 
 
-def _counts_up(cells: Row) -> bool:
-    """Years, and the 0, 1, 2 of an unnamed data frame, are names."""
-    whole = len(cells) > 2 and all(re.fullmatch(r"\d{1,4}", cell) for cell in cells)
-    return whole and all(int(right) - int(left) == 1 for left, right in pairwise(cells))
+def _are_labels(figures: Row) -> bool:
+    """Rising years, and the 0, 1, 2 of an unnamed data frame, are names."""
+    if all(re.fullmatch(r"(19|20)\d\d", cell) for cell in figures):
+        return len(figures) > 1 and all(left < right for left, right in pairwise(figures))
+    return len(figures) > 2 and figures == list(map(str, range(len(figures))))

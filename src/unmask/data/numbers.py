@@ -32,16 +32,15 @@ def to_numbers(cells: pl.Series, mark: Mark | None = None) -> pl.Series:
     """
     if cells.dtype.is_numeric():
         return cells.cast(pl.Float64).fill_nan(None)
-    cells = cells.cast(pl.String)
-    plain = cells.cast(pl.Float64, strict=False)
-    if mark != "comma" and plain.null_count() == cells.null_count():
-        return plain.fill_nan(None)
-    if mark != "point" and not cells.str.contains(".", literal=True).any():
-        plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    elif mark == "comma":
-        plain = plain.clear(len(plain))
-    rest = (plain.is_null() & cells.is_not_null()).arg_true()
-    return plain.scatter(rest, _spelt_out(bare(cells.gather(rest)), mark)).fill_nan(None)
+    text = quick = cells.cast(pl.String)
+    if mark == "comma":
+        quick = quick.set(quick.str.contains(".", literal=True).fill_null(False), None)
+    if mark != "point":
+        quick = quick.str.replace(",", ".", literal=True)
+    numbers = quick.cast(pl.Float64, strict=False)
+    if len(rest := (numbers.is_null() & text.is_not_null()).arg_true()):
+        numbers = numbers.scatter(rest, _spelt_out(bare(text.gather(rest)), mark))
+    return numbers.fill_nan(None)
 
 
 def bare(text: pl.Series) -> pl.Series:

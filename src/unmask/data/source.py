@@ -24,7 +24,10 @@ class Source:
     rows: int
     """An estimate for a large text file."""
     read: Read
-    """Yields the columns at some positions; those in the second argument may come as numbers."""
+    """Yields the columns at some positions; those in the second argument may come as numbers.
+
+    They are named by position, from 0: polars would take a name such as ^a$ for a pattern.
+    """
     semicolons: bool = False
 
     def __post_init__(self) -> None:
@@ -36,35 +39,37 @@ class Source:
 
     @property
     def names(self) -> list[str]:
-        """Distinct names. A column that has none is named by its position, counted from 1."""
-        names = [name.strip() or str(at) for at, name in enumerate(self.header, 1)]
-        uses = Counter(names)
-        return [name if uses[name] == 1 else f"{name} ({at})" for at, name in enumerate(names, 1)]
+        """A column that has no name gets its position, counted from 1, as do names used twice."""
+        uses = Counter(self.header)
+        names = [name or str(at) for at, name in enumerate(self.header, 1)]
+        return [
+            name if uses[name] == bool(given) else f"{name} ({at})"
+            for at, (name, given) in enumerate(zip(names, self.header, strict=True), 1)
+        ]
 
     def sample(self) -> pl.DataFrame:
-        """The first batch, with every column."""
+        """The first rows, with every column."""
         first = next(self.read(range(len(self.header)), ()), None)
         if first is None or first.is_empty():
             raise UnmaskError(NO_ROWS)
-        return first.rename(dict(zip(first.columns, self.names, strict=True)))
+        return first
 
     def batches(
-        self, columns: Sequence[str], numbers: Collection[str], limit: int
+        self, columns: Sequence[int], numbers: Collection[int], limit: int
     ) -> Iterator[pl.DataFrame]:
         """Some columns of at most `limit` rows. Cells are text unless the input has types."""
-        position = {name: at for at, name in enumerate(self.names)}
-        wanted = [position[name] for name in columns]
         done = 0
-        with tqdm(desc="Reading", total=self.rows, unit=" rows", leave=False, delay=3) as bar:
-            for batch in self.read(wanted, {position[name] for name in numbers}):
+        with tqdm(None, "Reading", self.rows, False, unit=" rows", delay=3, disable=None) as bar:
+            for batch in self.read(columns, numbers):
                 done += len(batch)
-                if max(done, self.rows) > limit:
+                # Halved, so that a poor estimate refuses nothing that is within the limit.
+                if max(done, self.rows // 2) > limit:
                     raise UnmaskError(
                         f"There are about {max(done, self.rows):,} rows, and the limit is "
                         f"{limit:,}. Give a part of the data."
                     )
                 bar.update(len(batch))
-                yield batch.rename(dict(zip(batch.columns, columns, strict=True)))
+                yield batch
 
 
 def check_decoded(text: pl.Series) -> None:

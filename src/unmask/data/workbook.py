@@ -12,6 +12,8 @@ from unmask.data.settings import TableOptions
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)
+# It warns of every empty column.
+logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)
 
 MAX_UNPACKED_BYTES = 2 * 10**9
 

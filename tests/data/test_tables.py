@@ -1,0 +1,119 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from unmask.data import delimited
+from unmask.data.settings import TableOptions
+from unmask.data.tables import read_table
+from unmask.errors import UnmaskError
+
+EXPECTED = pd.DataFrame(
+    {"pay": [1234.5, np.nan, -20], "age": [30.0, 41, 52], "class": ["good", "None", np.nan]}
+)
+SAVED = {
+    "plain": "pay,age,class\n1234.5,30,good\n,41,None\n-20,52,\n",
+    "gaps in words": "pay , age , class\n1.2345e3, 30, good \n-, 41, None\n-20, 52, ?\n",
+    "accounts": 'pay,age,class\n"$1,234.50",30,good\n#DIV/0!,41,None\n(20),52,N/A\n',
+    "German": "pay;age;class\n1.234,5;30;good\n;41;None\n-20;52;\n",
+    "French": "pay\tage\tclass\n1\xa0234,5 €\t30\tgood\n\t41\tNone\n\u221220\t52\t\n",
+    "spaces": "pay    age class\n 1234.5 30 good\n ?      41 None\n -20    52 ?\n",
+    "report": "Pay in May,,,\n,,,\npay,age,class,\n1234.5,30,good,\n\n,41,None,\n-20,52,,\n"
+    "Total,123,x,\n,,,\n",
+    "notes": "# Made on 1 May, 2024\nage,class,pay\n30,good,1234.5\n41,None,\n52,,-20\n",
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "table.csv").write_text(text, "utf-8")
+        return read_table(tmp_path / "table.csv", TableOptions(**options))
+
+    return read
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_each_way_of_saving_gives_the_same_table(read, way):
+    pd.testing.assert_frame_equal(read(SAVED[way]), EXPECTED, check_like=True)
+
+
+def test_typed_formats_keep_every_digit(tmp_path):
+    exact = EXPECTED.assign(tiny=[1.234567e-12, 2e-13, 0])
+    rows = pl.DataFrame(exact.astype(object).where(exact.notna(), None).to_dict("list"))
+    rows.write_excel(tmp_path / "a.xlsx")
+    rows.write_parquet(tmp_path / "a.parquet")
+    for source in (tmp_path / "a.xlsx", tmp_path / "a.parquet", exact, exact.convert_dtypes()):
+        pd.testing.assert_frame_equal(read_table(source), exact, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "value"),
+    [
+        ("a;b\n1.234;0,5\n", {}, 1234),
+        ("a;b\n1.234;0.5\n", {}, 1.234),
+        ("a;b\n1,234;0,5\n", {}, 1.234),
+        ("a;b\n1,234;0.5\n", {}, 1234),
+        ("a,b\n1.234,5\n", {}, 1.234),
+        ("a;b\n1,234;5\n", {"decimal": "point"}, 1234),
+        ("a;b\n1,234;5\n", {"decimal": "comma"}, 1.234),
+    ],
+)
+def test_other_numbers_or_the_option_settle_the_decimal_mark(read, text, options, value):
+    assert read(text, **options)["a"][0] == value
+
+
+@pytest.mark.parametrize("text", ["a;b\n1.234;5\n", 'a,b\n"1,234",5\n'])
+def test_a_doubtful_decimal_mark_is_refused(read, text):
+    with pytest.raises(UnmaskError, match=r"'1.234' in column 'a'.*`decimal`"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "names", "rows"),
+    [
+        ("5.1,3.5,setosa\n4.9,3,setosa\n", {}, ["1", "2", "3"], 2),
+        ("5.1,3.5,setosa\n4.9,3,setosa\n", {"header": True}, ["5.1", "3.5", "setosa"], 1),
+        ("x,o,win\no,o,win\nx,x,loss\n", {}, ["1", "2", "3"], 3),
+        ("a,b,class\no,o,win\nx,x,loss\n", {}, ["a", "b", "class"], 2),
+        ("a,b,class\no,o,win\nx,x,loss\n", {"header": False}, ["1", "2", "3"], 3),
+        (",a,a\n0,5,6\n1,7,8\n", {}, ["1", "a (2)", "a (3)"], 2),
+        ("land,2010,2020\nPeru,5,6\nChad,7,8\n", {}, ["land", "2010", "2020"], 2),
+        ("Pay, by year, in May\n\na,b\n5,6\n7,8\n", {}, ["a", "b"], 2),
+        ("Made,2024-01-01\nBy,us\n\na,b,c\n5,6,1\n7,8,1\n9,9,9\n", {}, ["a", "b", "c"], 3),
+        ("a,b,c\nx,5,6\ny,7,8\nSource: us\n", {}, ["a", "b", "c"], 2),
+        ("a,b,c\n4,5,6\n7,,\n", {}, ["a", "b", "c"], 2),
+        ("0,1,2\n5,6,9\n7,8,3\n", {}, ["0", "1", "2"], 2),
+        ("^a.*$,*\n5,6\n7,8\n", {}, ["^a.*$", "*"], 2),
+        ("a,b,c\n5,6,x\n7,8,y\nSource: us\n", {}, ["a", "b", "c"], 2),
+    ],
+)
+def test_header_and_end_are_found(read, text, options, names, rows):
+    table = read(text, **options)
+    assert (list(table), len(table)) == (names, rows)
+
+
+def test_stray_words_become_gaps_and_are_reported(read, caplog):
+    table = read("a,b\n" + "1,good\n" * 30 + "about 2,Good\n")
+    assert table["a"].isna().tolist() == [False] * 30 + [True]
+    assert "'about 2'" in caplog.text
+    assert "count apart" in caplog.text
+
+
+def test_a_column_that_turns_to_text_late_keeps_its_text(read, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK", 50)
+    assert list(read("a,b\n" + "01,1\n" * 200 + "x,2\n" * 50)["a"]) == ["01"] * 200 + ["x"] * 50
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_reading_undoes_the_csv_module_across_blocks(tmp_path, monkeypatch, separator):
+    monkeypatch.setattr(delimited, "BLOCK", 3000)
+    rng = np.random.default_rng(0)
+    words = ["<" + "".join(rng.choice(list('é,;\t|"\n '), 4)) + ">" for _ in range(2000)]
+    expected = pd.DataFrame({"a": rng.normal(size=2000), "b": words, "c": rng.random(2000)})
+    with (tmp_path / "a.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerows([list(expected), *expected.itertuples(index=False)])
+    pd.testing.assert_frame_equal(read_table(tmp_path / "a.csv"), expected, check_exact=True)
