@@ -13,6 +13,14 @@ protocol:
   grid: 12
   users: 80
 
+risk:
+  deletions: [0, 0.8, 0.95]
+  training_traces: [1, 8]
+  grids: [4, 12, 24]
+  equal_frequency_grids: [4, 12]
+  users: [40, 160]
+  attackers: {ml: 2, emtf-ffbs: 1, visits: 2, pooled: 2}
+
 localization:
   repeats: 1
 

@@ -10,6 +10,7 @@ from unmask.joined.settings import Joined
 from unmask.location.defences.settings import DefenceSweep, Localization
 from unmask.location.profiles import METHODS
 from unmask.location.settings import Methods, Models, Protocol
+from unmask.location.sweeps.settings import RiskSweep
 from unmask.perturbation.settings import Perturbation
 from unmask.settings import Settings
 
@@ -24,6 +25,7 @@ class Config(Settings):
     methods: Methods = Field(default_factory=lambda: list(METHODS))
     models: Models = Models()
     coarse_box: ValidBox | None = None
+    risk: RiskSweep = RiskSweep()
     localization: Localization = Localization()
     defences: DefenceSweep = DefenceSweep()
     joined: Joined = Joined()
