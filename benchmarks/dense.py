@@ -156,6 +156,12 @@ def fit(training, likelihood, models, rng, sampled):
     return factors
 
 
+def log_likelihoods(matrix, paths):
+    """Of (traces, length) complete paths."""
+    moves = matrix[paths[:, :-1], paths[:, 1:]]
+    return np.log(stationary(matrix)[paths[:, 0]]) + np.log(moves).sum(axis=1)
+
+
 def scores(matrices, release):
     """(traces, users) log-likelihoods, floored as the attack floors them."""
     initial = np.array([stationary(matrix) for matrix in matrices])[:, release[:, 0]]

@@ -66,11 +66,8 @@ def test_viterbi_matches_hmmlearn_on_long_traces_with_unfitted_regions(seed, noi
     matrices = dense.tensor(factors, profiles.observed)
 
     def log_chance(paths):
-        x, users = paths[:, 0], np.arange(12)[:, None, None]
-        initial = np.array([dense.stationary(matrix) for matrix in matrices])
-        moves = matrices[users, x[..., :-1], x[..., 1:]]
-        parts = initial[users, x[..., :1]], moves, likelihood[training, x]
-        return np.log(np.concatenate(parts, axis=2)).sum(axis=2)
+        reports = np.log(likelihood[training, paths[:, 0]]).sum(axis=2)
+        return reports + list(map(dense.log_likelihoods, matrices, paths[:, 0]))
 
     ours = log_chance(estep.viterbi(profiles, training, likelihood))
     np.testing.assert_allclose(

@@ -29,7 +29,7 @@ def test_sweeps_match_the_dense_reference(seed, shape):
     for _ in range(10):
         reference = dense.maximise(factors, rows, models)
         factors = maximise(factors, statistics, models)
-        np.testing.assert_allclose(np.hstack(factors), np.hstack(reference), 1e-4, 1e-9)
+        np.testing.assert_allclose(np.hstack(factors), np.hstack(reference), atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -1,0 +1,68 @@
+"""What the benchmarks run on. All of it is simulated, but for the New York City extract."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from unmask.config import Config
+from unmask.data.checkins import read_checkins
+from unmask.data.download import fetch
+from unmask.data.formats import to_pandas
+from unmask.data.simulate import simulate_checkins
+from unmask.location.grid import Grid
+from unmask.location.settings import Models, Protocol
+from unmask.location.traces import build_traces
+from unmask.location.trials import Trial, draw_trials
+from unmask.seeding import stream
+
+ROOT = Path(__file__).parents[1]
+NYC = Config.checked(yaml.safe_load((ROOT / "config/nyc.yaml").read_text("utf-8"))).city
+
+
+class City(NamedTuple):
+    users: int
+    side: int
+    sweeps: int = 200
+    real: bool = False
+
+    def __str__(self) -> str:
+        name = "nyc" if self.real else "simulated"
+        return f"{name}, {self.users} users, {self.side}x{self.side}, {self.sweeps} sweeps"
+
+    @property
+    def models(self) -> Models:
+        """With no early stop, so that every implementation does the same work."""
+        return Models(sweeps=self.sweeps, tolerance=0)
+
+    def trial(self) -> Trial:
+        rows = (
+            read_checkins(fetch(NYC.download), NYC.box).rows
+            if self.real
+            else to_pandas(self.rows())
+        )
+        protocol = Protocol(users=self.users, repeats=1)
+        cohort = build_traces(rows, protocol).cohort
+        return draw_trials(cohort, Grid.regular(NYC.box, self.side), protocol, seed=7)[0]
+
+    def rows(self):
+        return simulate_checkins(NYC.box, self.users, 160, stream(7, "benchmark"))
+
+
+def real_data() -> Path | None:
+    """The folder of downloads, if it holds the extract. The benchmark itself fetches nothing."""
+    folder = Path(os.environ.get("UNMASK_DATA", ROOT / "data/downloads")).resolve()
+    return folder if (folder / NYC.download.file).exists() else None
+
+
+def table(rows: int, columns: int) -> pd.DataFrame:
+    """Correlated, skewed columns, a third of them discrete, and three classes in `label`."""
+    rng = stream(7, "benchmark table")
+    causes = rng.gamma(2, size=(rows, 6))
+    values = causes @ rng.normal(size=(6, columns)) + rng.normal(size=(rows, columns))
+    values[:, ::3] = values[:, ::3].round()
+    frame = pd.DataFrame(values.round(3)).add_prefix("x")
+    return frame.assign(label=np.array(list("abc"))[causes[:, :3].argmax(axis=1)])
