@@ -45,7 +45,7 @@ def localization(table: pd.DataFrame) -> Figure:
             errors.hlines(place, first["error_low"], first["error_high"], style["color"])
             errors.plot(first["error_km"], place, style.get("marker", "."), color=style["color"])
         errors.set_yticks(range(rows["method"].nunique()), rows["method"].unique())
-        errors.set(xlabel="Expected error (km)", xlim=(0, 1.08 * rows["error_high"].max()))
+        errors.set(xlabel="Expected error (km)", xlim=(0, 0.1 + 1.08 * rows["error_high"].max()))
     axes[0].set(ylabel="True region in the top K (%)", ylim=(0, 1))
     percent(axes[0])
     axes[columns].invert_yaxis()

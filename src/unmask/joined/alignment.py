@@ -62,7 +62,7 @@ def _moved(points: Floats, mirror: float, angle: float, north: float, east: floa
 def _surprise(others: Floats, blur: float, sigma: float) -> Callable[[Floats], float]:
     """The mean negative log-density of some points, under a smoothed map of `others`."""
     pixel = 2 * REACH / PIXELS
-    counts = np.histogram2d(*others.T, bins=PIXELS, range=[(-REACH, REACH)] * 2)[0]
+    counts = np.histogramdd(others, bins=PIXELS, range=[(-REACH, REACH)] * 2)[0]
     density = ndimage.gaussian_filter(counts, np.hypot(blur, sigma) / pixel, mode="constant")
     logs = np.log(density + BACKGROUND * density.mean())
 

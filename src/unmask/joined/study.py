@@ -56,7 +56,7 @@ def joined_table(
                 arms.setdefault(("geometric", knowledge), []).append(case)
         for (mechanism, knowledge), cases in arms.items():
             key = {"mechanism": mechanism, "knowledge": knowledge, "sigma_km": sigma}
-            errors = pd.DataFrame(map(_errors, cases)).mean().to_dict()
+            errors = dict(pd.DataFrame(map(_errors, cases)).mean())
             for method, repeats in settings.attackers.items():
                 ranks = [evaluate(method, c.trial, models, c.evidence) for c in cases[:repeats]]
                 accuracy = accuracy_at(ranks, settings.k)._asdict()

@@ -37,7 +37,7 @@ def localization_table(
     trials: Sequence[Trial], learnt: Learnt, settings: Localization
 ) -> pd.DataFrame:
     """One row for each defence, profile and k. Under hiding, only hidden locations count."""
-    rows = []
+    rows: list[dict[str, object]] = []
     for name, strength in settings.strengths.items():
         defence = Defence(name=name, strength=strength)
         located: dict[str, list[Located]] = {}
@@ -51,9 +51,8 @@ def localization_table(
                 located.setdefault(method, []).append(found)
         for method, repeats in located.items():
             key = {"defence": name, "strength": strength, "method": method}
-            error = dict(
-                zip(("error_km", "error_low", "error_high"), expected_error(repeats), strict=True)
-            )
+            km = expected_error(repeats)
+            error = {"error_km": km.value, "error_low": km.low, "error_high": km.high}
             for k in settings.ks:
                 hits, low, high = accuracy_at([found.ranks for found in repeats], k)
                 rows.append({**key, "k": k, "hits": hits, "low": low, "high": high, **error})
@@ -72,7 +71,7 @@ def defence_table(
     rows = []
     for name, defence in _sweep(settings):
         key = {"target": defence.target, "defence": name, "strength": defence.strength}
-        costs = pd.DataFrame([_costs(trial, defence) for trial in trials]).mean().to_dict()
+        costs = dict(pd.DataFrame([_costs(trial, defence) for trial in trials]).mean())
         # With no emission matrix there is nothing to be unaware of.
         noisy = emission_matrix(trials[0].grid, defence) is not None
         for aware in (True, False) if noisy else (True,):
