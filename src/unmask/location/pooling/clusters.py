@@ -38,7 +38,9 @@ def cluster_posterior(city: City, rng: np.random.Generator) -> Floats:
         scores += sinkhorn_offsets(scores.copy())[:, None]
         matches = np.exp(scores - scores.max(axis=0)).clip(SMALLEST_CHANCE)
         posterior += chances @ (matches / matches.sum(axis=0)).T.astype(np.float32)
-    return posterior.astype(np.float64) / SAMPLES
+    # Users with the same known visits must tie, and single precision would round them apart.
+    _, first, kind = np.unique(known.toarray(), return_index=True, return_inverse=True, axis=0)
+    return posterior[:, first[kind]].astype(np.float64) / SAMPLES
 
 
 class Sampler:

@@ -1,0 +1,51 @@
+"""The sweeps of the risk, as Markdown."""
+
+import pandas as pd
+
+from unmask.location.profiles import METHODS
+from unmask.location.sweeps.tables import VARIED, at_top_k
+
+WORDING = {
+    "deletion": "{:.0%} deleted",
+    "training_traces": "{} per user",
+    "split": "{} trace",
+    "grid": "{} a side",
+    "users": "{:,} users",
+}
+
+
+def ends_in_words(table: pd.DataFrame) -> str:
+    """A table of each method's accuracy at both ends of each sweep."""
+    methods = table["method"].unique()
+    lines = [["Sweep", *(f"`{method}`" for method in methods)], ["---"] * (len(methods) + 1)]
+    for sweep, rows in at_top_k(table).groupby("sweep", sort=False):
+        ends = 100 * rows.groupby("method", sort=False)["accuracy"].agg(["first", "last"])
+        span = " to ".join(_value(row) for _, row in rows.iloc[[0, -1]].iterrows())
+        lines.append([f"{sweep}: {span}", *(f"{a:.0f} to {b:.0f}" for a, b in ends.to_numpy())])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def best_attack(table: pd.DataFrame) -> pd.DataFrame:
+    """For each setting of each sweep, the row of the best attack; a yardstick only if none ran."""
+    rows = at_top_k(table)
+    rows = rows.assign(attack=[not METHODS[method].told_groups for method in rows["method"]])
+    ranked = rows.sort_values(["attack", "accuracy"], kind="stable")
+    return ranked.drop_duplicates(["sweep", *set(VARIED.values())], keep="last").sort_index()
+
+
+def changes_in_words(best: pd.DataFrame) -> str:
+    """A list of the lowest and the highest risk in each sweep, the widest range first."""
+    lines = []
+    for sweep, rows in best.groupby("sweep", sort=False):
+        low, high = (row for _, row in rows.sort_values("accuracy").iloc[[0, -1]].iterrows())
+        ends = " to ".join(
+            f"{row['accuracy']:.0%} ({_value(row)}; chance is {row['chance']:.1%})"
+            for row in (low, high)
+        )
+        lines.append((high["accuracy"] - low["accuracy"], f"- **{sweep}**: from {ends}"))
+    return "\n".join(line for _, line in sorted(lines, reverse=True))
+
+
+def _value(row: pd.Series) -> str:
+    column = VARIED[row["sweep"]]
+    return WORDING[column].format(row[column])
