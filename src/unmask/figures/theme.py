@@ -8,7 +8,6 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from unmask.location.profiles import METHODS
@@ -72,7 +71,7 @@ def band(
 def percent(axes: Axes, which: Literal["x", "y"] = "y") -> None:
     """Show shares as percentages; the axis label carries the sign."""
     axis = axes.yaxis if which == "y" else axes.xaxis
-    axis.set_major_formatter(PercentFormatter(1, symbol=""))
+    axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}")
 
 
 def shared_legend(figure: Figure, axes: Iterable[Axes], columns: int = 5) -> None:

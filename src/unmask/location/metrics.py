@@ -1,10 +1,12 @@
 """Means over test traces, with 95% intervals that resample both users and repeats."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
@@ -79,10 +81,15 @@ def _bends(ranks: Ranks) -> sparse.csr_array:
 
 def _resamples(repeats: int, users: int) -> Iterator[tuple[Floats, Floats]]:
     """How often each repeat and each user is drawn; the same for every method."""
+    for by_repeat, by_user in _draws(repeats, users):
+        yield by_repeat.astype(np.float64), by_user.astype(np.float64)
+
+
+@lru_cache(maxsize=2)
+def _draws(repeats: int, users: int) -> list[tuple[NDArray[np.uint8], NDArray[np.uint8]]]:
     rng = stream(0, "bootstrap")
 
-    def draw(size: int) -> Floats:
-        return rng.multinomial(size, np.full(size, 1 / size), RESAMPLES_AT_ONCE).astype(np.float64)
+    def draw(size: int) -> NDArray[np.uint8]:
+        return rng.multinomial(size, np.full(size, 1 / size), RESAMPLES_AT_ONCE).astype(np.uint8)
 
-    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
-        yield draw(repeats), draw(users)
+    return [(draw(repeats), draw(users)) for _ in range(RESAMPLES // RESAMPLES_AT_ONCE)]
