@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from unmask.cli import main
+from unmask.data.settings import CheckInOptions, TableOptions
+
 HEAVY = {"numpy", "pandas", "polars", "numba", "matplotlib", "sklearn", "scipy", "snakemake"}
 
 
@@ -18,6 +21,13 @@ def test_help_loads_no_numerical_library():
 @pytest.mark.parametrize("command", ["traces", "table", "reproduce"])
 def test_help_gives_an_example(unmask_command, command):
     assert f"  unmask {command} " in unmask_command(command, "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "options"), [("traces", CheckInOptions), ("table", TableOptions)]
+)
+def test_every_option_that_the_reader_may_ask_for_can_be_given(command, options):
+    assert set(options.model_fields) <= {param.name for param in main.commands[command].params}
 
 
 def test_ctrl_c_stops_the_attacks_with_no_traceback_and_no_files(checkin_file, tmp_path):

@@ -1,3 +1,5 @@
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -124,6 +126,15 @@ def test_the_command_writes_its_files_and_a_defence_lowers_the_risk(
     assert top_1("--defence", "merge", "--strength", "16") == pytest.approx(1 / 60, abs=0.01)
     assert {path.name for path in tmp_path.iterdir()} == set(TRACE_FILES)
     assert "region merging" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_columns_can_be_given_by_name_or_position(unmask_command, checkins, checkin_file, tmp_path):
+    odd = checkins.set_axis(["wer", "wann", "Breite", "Länge", "Ort"], axis=1)
+    odd.to_csv(tmp_path / "odd.csv", sep=";", decimal=",", index=False, encoding="cp1252")
+    flags = shlex.split("--user WER --time 2 --latitude Breite --longitude Länge --encoding cp1252")
+    unmask_command("traces", tmp_path / "odd.csv", "--out", tmp_path / "a", *FLAGS, *flags)
+    unmask_command("traces", checkin_file, "--out", tmp_path / "b", *FLAGS)
+    assert (tmp_path / "a/users.csv").read_text() == (tmp_path / "b/users.csv").read_text()
 
 
 def test_ids_stay_text(tmp_path):

@@ -1,10 +1,7 @@
 """The perturbation study on someone's own table."""
 
 import logging
-import warnings
 from typing import Any
-
-from sklearn.exceptions import ConvergenceWarning
 
 from unmask.data.formats import Input
 from unmask.data.tables import read_table
@@ -39,11 +36,7 @@ def table_risk(
     records, columns = attackable(values).shape
     logger.info("Running models and attacks on %s rows of %d columns.", f"{records:,}", columns)
     utility = utility_table(values, sample.target, study, seed, threads=threads, progress="Models")
-    # The attacks filter this warning themselves, but threads undo each other's filters.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        privacy = privacy_table(
-            values, study, seed, sample.names, threads=threads, progress="Attacks"
-        )
+    privacy = privacy_table(values, study, seed, sample.names, threads=threads, progress="Attacks")
     return TableRisk(
         settings=settings,
         summary=summary_table(privacy, utility, settings.rotation),
