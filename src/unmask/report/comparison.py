@@ -118,7 +118,7 @@ def _chaotic_rows(table: pd.DataFrame, chaotic: Chaotic | None) -> Bools:
     if not (chaotic and chaotic.rows):
         return np.full(len(table), chaotic is not None)
     labels = table.select_dtypes(exclude="number").astype(str)
-    return labels.apply(lambda column: column.str.contains(chaotic.rows)).any(axis=1).to_numpy()
+    return np.asarray(labels.apply(lambda column: column.str.contains(chaotic.rows)).any(axis=1))
 
 
 def _changed_verdicts(*runs: Path) -> list[str]:
