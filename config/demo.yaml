@@ -31,3 +31,10 @@ defences:
 joined:
   sigmas_km: [0.01, 2, 8]
   attackers: {visits: 3}
+
+perturbation:
+  datasets: [bundled-iris, bundled-wine, bundled-wine-boolean]
+  repeats: 2
+  candidates: 20
+  search_effort: 0.05
+  folds: 3

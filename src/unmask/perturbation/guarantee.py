@@ -8,6 +8,8 @@ from unmask.errors import UnmaskError
 from unmask.perturbation.matrices import as_matrix, varies, z_scores
 
 UNRELATED = 0.5**0.5
+# A guarantee below this means a correlation above 0.955 with the truth.
+BROKEN = 0.15
 # In standard deviations: far above rounding, and far below any noise worth adding.
 EXACT = 1e-6
 

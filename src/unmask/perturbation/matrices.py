@@ -22,7 +22,7 @@ def as_matrix(values: ArrayLike, what: str = "The table") -> Floats:
 
 def varies(values: Floats) -> Bools:
     """Which columns differ by more than rounding."""
-    return np.asarray(np.ptp(values, axis=0) > 1e-13 * np.abs(values).max(axis=0))
+    return np.asarray((np.abs(values - values[0]) > 1e-13 * np.abs(values[0])).any(axis=0))
 
 
 def spread(values: Floats) -> Floats:
@@ -36,7 +36,9 @@ def centred(values: Floats) -> Floats:
 
 def z_scores(values: Floats) -> Floats:
     """A constant column becomes 0."""
-    return centred(values) / spread(values) * varies(values)
+    deviations = centred(values)
+    squares = np.einsum("r...,r...->...", deviations, deviations)
+    return np.asarray(deviations / np.where(varies(values), np.sqrt(squares / len(values)), np.inf))
 
 
 def covariance_of(values: Floats) -> Floats:
@@ -63,7 +65,7 @@ def random_rotations(count: int, size: int, rng: np.random.Generator) -> Floats:
 
 def turned(rotations: Floats, skew: Floats) -> Floats:
     """Each rotation after a small step along a skew-symmetric matrix."""
-    moved = rotations + skew @ rotations
+    moved = rotations + rotations @ skew
     # Two Newton-Schulz steps lead back to the group at a fraction of the cost of an SVD.
     for _ in range(2):
         moved = 1.5 * moved - 0.5 * (moved @ moved.mT) @ moved

@@ -96,7 +96,7 @@ def gradient_climb(values: Floats, rng: np.random.Generator) -> Floats:
         weights = np.copysign(np.exp(sharpness * (size - peak)), correlations)
         shrink = (weights * correlations).sum(axis=2, keepdims=True) / deviations
         gradient = ((weights / scale - shrink * rotations) / deviations) @ covariance
-        skew = rotations @ gradient.mT
+        skew = gradient.mT @ rotations
         skew = skew - skew.mT
         length = np.linalg.norm(skew, axis=(1, 2), keepdims=True) + TINY
         velocity = 0.8 * velocity + stride * min(columns, 16) ** 0.5 * skew / length / 2

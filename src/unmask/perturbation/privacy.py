@@ -15,6 +15,7 @@ from unmask.perturbation.attacks.knowledge import Covariance, Distributions, Not
 from unmask.perturbation.attacks.pairing import pair_records
 from unmask.perturbation.attacks.registry import ATTACKS
 from unmask.perturbation.attacks.snapping import snap
+from unmask.perturbation.convergence import unconverged_is_fine
 from unmask.perturbation.guarantee import exact_share, plain_guarantee, strict_guarantee
 from unmask.perturbation.matrices import as_matrix, varies, z_scores
 from unmask.perturbation.mechanisms import GeometricPerturbation
@@ -71,12 +72,13 @@ def privacy_table(
     if unknown := set(attacks) - set(ATTACKS):
         raise UnmaskError(f"There is no attack {min(unknown)!r}. Choose from {', '.join(ATTACKS)}.")
     releases = list(_releases(truth, study, seed, attacks, rotations or {}))
-    results = parallel_map(
-        lambda release: list(_attack(truth, release, attacks, study, seed)),
-        releases,
-        threads,
-        progress,
-    )
+    with unconverged_is_fine():
+        results = parallel_map(
+            lambda release: list(_attack(truth, release, attacks, study, seed)),
+            releases,
+            threads,
+            progress,
+        )
     rows = pd.DataFrame([row for result in results for row in result])
     groups = rows.groupby(KEY, sort=False)
     table = groups[MEASURES].mean()

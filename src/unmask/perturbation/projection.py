@@ -88,4 +88,5 @@ def projection_table(values: Floats, classes: Ints, folds: int, seed: int) -> pd
                 row[f"{attack.__name__}_minimum"] = guarantee.min()
                 row[f"{attack.__name__}_mean"] = guarantee.mean()
             rows.append(row)
-    return pd.DataFrame(rows).groupby(["k", "d"], as_index=False).mean()
+    table = pd.DataFrame(rows).groupby(["k", "d"], as_index=False).mean()
+    return table.assign(halved=table["k"] == max(1, round(columns / 2)))

@@ -22,7 +22,7 @@ class Study(Settings):
     """Privacy against utility for one table under geometric perturbation."""
 
     perturbations: Distinct[Rotation] = Field(default_factory=lambda: list(ROTATIONS))
-    sigmas: Distinct[Sigma] = Field(default_factory=lambda: [0, 0.05, 0.1, 0.2, 0.4])
+    sigmas: Distinct[Sigma] = Field(default_factory=lambda: [0, 0.1, 0.2, 0.4])
     reference_sigma: Sigma = 0.1
     repeats: int = Field(3, ge=1, le=1000)
     candidates: int = Field(50, ge=1, le=10_000)

@@ -11,7 +11,6 @@ from pandas.api.typing import SeriesGroupBy
 from scipy.stats import t as student
 from sklearn import config_context
 from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.model_selection import KFold, StratifiedKFold
@@ -23,6 +22,7 @@ from threadpoolctl import threadpool_limits
 from unmask.arrays import Floats, Ints
 from unmask.errors import UnmaskError
 from unmask.parallel import parallel_map
+from unmask.perturbation.convergence import unconverged_is_fine
 from unmask.perturbation.matrices import as_matrix
 from unmask.perturbation.mechanisms import GeometricPerturbation, Scaling
 from unmask.perturbation.optimiser import choose_rotation
@@ -120,12 +120,25 @@ def utility_table(
                 for n, a, b in zip(names, original, scores(released), strict=True)
             ]
 
-    with warnings.catch_warnings():
-        # k-means finds fewer clusters than asked when there are fewer distinct records.
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    # k-means finds fewer clusters than asked when there are fewer distinct records.
+    with unconverged_is_fine():
         folds = enumerate(split(labels, study.folds, seed))
         rows = [row for rows in parallel_map(run, folds, threads, progress) for row in rows]
     return _over_folds(pd.DataFrame(rows))
+
+
+def scaling_table(values: Floats, target: Target, study: Study, seed: int) -> pd.DataFrame:
+    """kNN and the SVM at the reference sigma under each scaling, and whether the table is Boolean.
+
+    A third value is allowed in a Boolean column, as for a blank square or an abstention.
+    """
+    one = Study(perturbations=["random"], sigmas=[study.reference_sigma], folds=study.folds)
+    scalings: list[Scaling] = ["z-score", "range"]
+    table = pd.concat(
+        utility_table(values, target, one, seed, ["knn", "svm"], scaling).assign(scaling=scaling)
+        for scaling in scalings
+    )
+    return table.assign(boolean=all(len(np.unique(column)) <= 3 for column in values.T))
 
 
 def split(target: Target, folds: int, seed: int) -> list[Fold]:

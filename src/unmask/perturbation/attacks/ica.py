@@ -1,17 +1,16 @@
 """The lecture's attack with column distributions: independent component analysis."""
 
-import warnings
-
 import numpy as np
+from sklearn import config_context
 from sklearn.decomposition import FastICA
-from sklearn.exceptions import ConvergenceWarning
 
 from unmask.arrays import Floats
 from unmask.perturbation.attacks.knowledge import Distributions
 from unmask.perturbation.attacks.matching import match_components
+from unmask.perturbation.convergence import unconverged_is_fine
 from unmask.perturbation.matrices import centred, covariance_of, principal_axes, z_scores
 
-ITERATIONS = 60
+ITERATIONS = 50
 
 
 def ica(released: Floats, known: Distributions, rng: np.random.Generator) -> Floats:
@@ -24,12 +23,17 @@ def ica(released: Floats, known: Distributions, rng: np.random.Generator) -> Flo
         return np.tile(quantiles.mean(axis=0), (len(released), 1))
     white = centred(released) @ (axes[:, spanned] / np.sqrt(variances[spanned]))
     start = rng.standard_normal((white.shape[1],) * 2)
-    with warnings.catch_warnings():
-        # Dependent columns have no independent components to converge to.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        unmixer = FastICA(whiten=False, w_init=start, max_iter=ITERATIONS, tol=1e-3)
+    # Dependent columns have no independent components to converge to.
+    with unconverged_is_fine(), config_context(assume_finite=True, skip_parameter_validation=True):
+        unmixer = FastICA(whiten=False, fun=_log_cosh, w_init=start, max_iter=ITERATIONS, tol=1e-3)
         components = unmixer.fit_transform(white)
     chosen, signs = match_components(components.T, z_scores(quantiles).T)
     return np.asarray(
         components[:, chosen] * signs * quantiles.std(axis=0) + quantiles.mean(axis=0)
     )
+
+
+def _log_cosh(sources: Floats) -> tuple[Floats, Floats]:
+    """FastICA's default contrast, without the loop over components that takes half of its time."""
+    slopes = np.tanh(sources)
+    return slopes, 1 - np.vecdot(slopes, slopes) / sources.shape[1]

@@ -1,26 +1,117 @@
 """Our attack with column distributions: find the rotation under which every column fits its own."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from unmask.arrays import Floats
+from unmask.perturbation.attacks.annealing import MAX_RECORDS, Landscape, anneal
 from unmask.perturbation.attacks.knowledge import Distributions
-from unmask.perturbation.attacks.matching import match_components
-from unmask.perturbation.matrices import centred, nearest_orthogonal, random_rotations
+from unmask.perturbation.matrices import (
+    centred,
+    covariance_of,
+    nearest_orthogonal,
+    principal_axes,
+    random_rotations,
+)
+
+
+class Round(NamedTuple):
+    work: float
+    """At most this many cells are sorted, whatever the size of the table."""
+    population: int
+    steps: int
+    heat: tuple[float, float]
+    softening: float = 0.5
+
+    def run(
+        self,
+        landscape: Landscape,
+        effort: float,
+        rng: np.random.Generator,
+        start: Floats | None = None,
+    ) -> tuple[float, Floats]:
+        """Anneal random rotations, or copies of `start`."""
+        sorts = effort * self.work / landscape.points.size
+        steps = int(np.clip(sorts, 50, self.steps))
+        population = int(np.clip(sorts / steps, 1, max(1, effort) * self.population))
+        if start is None:
+            rotations = random_rotations(population, len(landscape.quantiles), rng)
+        else:
+            rotations = np.repeat(start[None], population, axis=0)
+        return anneal(landscape, rotations, np.geomspace(*self.heat, steps), self.softening, rng)
+
+
+# Discrete or skewed columns fall to the first. Smooth ones stand out from false fits by so little
+# that the population has to linger at the temperature where the true rotation is just stable.
+QUICK = Round(2e7, 4, 260, (1e-2, 3e-4), softening=0.15)
+LONG = Round(1.1e8, 4, 3000, (1.8e-3, 3e-4))
+WIDE = Round(7.5e8, 64, 5000, (1.3e-3, 4e-4), softening=0.15)
+ROUNDS = (QUICK, QUICK, LONG, LONG, WIDE)
+REHEAT = Round(4e7, 8, 800, (9e-4, 2e-4), softening=0.15)
+NOISE_DRAWS = 8
+POLISHING_STEPS = 10
 
 
 def marginals(
     released: Floats, known: Distributions, rng: np.random.Generator, effort: float = 1.0
 ) -> Floats:
-    """Alternate matching sorted columns to the distributions with a Procrustes step."""
-    points, quantiles = centred(released), centred(known.quantiles(released).T).T
-    best, estimate = np.inf, points
-    for rotation in random_rotations(int(np.ceil(4 * effort)), points.shape[1], rng):
-        chosen, signs = match_components(rotation @ points.T, quantiles)
-        rotation = rotation[chosen] * signs[:, None]
-        for _ in range(30):
-            targets = np.empty_like(quantiles)
-            np.put_along_axis(targets, (rotation @ points.T).argsort(axis=1), quantiles, axis=1)
-            rotation = nearest_orthogonal(targets @ points)
-        if (misfit := np.mean((rotation @ points.T - targets) ** 2)) < best:
-            best, estimate = misfit, points @ rotation.T
-    return np.asarray(estimate + known.sorted_columns.mean(axis=0))
+    """Search in ever longer rounds, until the fit is as good as the noise allows or two agree.
+
+    `effort` multiplies the work of each round.
+    """
+    variances, axes = principal_axes(covariance_of(released))
+    scores, scale = centred(released) @ axes, np.sqrt(variances.mean()) or 1.0
+    points = rng.permutation(scores)[:MAX_RECORDS] / scale
+    quantiles, floor = _blurred(centred(known.quantiles(points).T).T / scale, points, rng)
+    # A sample's quantiles are so far off that false rotations fit as well; searching on is futile.
+    rounds = ROUNDS if known.exact else ROUNDS[:1]
+    rotation = _search(Landscape(points, quantiles), rounds, floor, effort, rng)
+    for _ in range(POLISHING_STEPS):
+        matched = np.empty_like(quantiles)
+        np.put_along_axis(matched, (rotation @ points.T).argsort(axis=1), quantiles, axis=1)
+        rotation = nearest_orthogonal(matched @ points)
+    return np.asarray(scores @ rotation.T + known.sorted_columns.mean(axis=0))
+
+
+def _blurred(quantiles: Floats, points: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
+    """The quantiles expected under the noise, and the misfit of a search that has succeeded.
+
+    A rotation keeps the total variance, so what the release has in excess is the noise's.
+    """
+    columns, records = quantiles.shape
+    variance = max(np.mean(points**2) - np.mean(quantiles**2), 0)
+    draws = np.sort(
+        quantiles + variance**0.5 * rng.standard_normal((NOISE_DRAWS, columns, records))
+    )
+    # A fitted rotation absorbs some of the noise, and so fits a little better than the true one.
+    return draws.mean(axis=0), 0.8 * float(draws.var(axis=0, ddof=1).mean())
+
+
+def _search(
+    landscape: Landscape,
+    rounds: tuple[Round, ...],
+    floor: float,
+    effort: float,
+    rng: np.random.Generator,
+) -> Floats:
+    found: list[tuple[float, Floats]] = []
+    for each in rounds:
+        misfit, rotation = each.run(landscape, effort, rng)
+        confirmed = any(_agree(rotation, other) for _, other in found)
+        found.append((misfit, rotation))
+        if each is not QUICK:
+            # A near miss has a few columns of similar shape mixed up, which reheating sorts out.
+            found.append(REHEAT.run(landscape, effort, rng, start=_best(found)[1]))
+        if confirmed or _best(found)[0] <= floor + 5e-5:
+            break
+    return _best(found)[1]
+
+
+def _best(found: list[tuple[float, Floats]]) -> tuple[float, Floats]:
+    return min(found, key=lambda result: result[0])
+
+
+def _agree(first: Floats, second: Floats) -> bool:
+    """Whether two independent searches share most of their directions, as false fits never do."""
+    return bool(np.quantile(np.abs(first @ second.T).max(axis=1), 0.25) > 0.95)

@@ -13,11 +13,10 @@ def snap(estimate: Floats, seen: Floats) -> Floats:
 
     A cell that is far from all of them is left alone, as it holds a value that was not seen.
     """
-    snapped = estimate.copy()
-    for column, known in zip(snapped.T, seen.T, strict=True):
+    nearest = estimate.T.copy()
+    for column, known in zip(nearest, seen.T, strict=True):
         values = np.unique(known)
         if 2 * len(values) <= len(known):
-            nearest = values[np.searchsorted((values[1:] + values[:-1]) / 2, column)]
-            gaps = np.abs(nearest - column)
-            np.copyto(column, nearest, where=gaps <= REACH * np.median(gaps))
-    return snapped
+            column[:] = values[np.searchsorted((values[1:] + values[:-1]) / 2, column)]
+    gaps = np.abs(nearest - estimate.T)
+    return np.where(gaps <= REACH * np.median(gaps, axis=1, keepdims=True), nearest, estimate.T).T
