@@ -18,7 +18,7 @@ def points(row: pd.Series) -> str:
 def ample_training_suffices(risk: pd.DataFrame) -> Finding:
     """With the most training traces tried and nothing deleted, the better of `ml` and `emtf-ffbs`
     is right for at least half of the traces: with one candidate, and with the sweeps' K."""
-    complete = pd.concat(rows(risk, sweep="complete training", method=name) for name in MARKOV)
+    complete = rows(risk, sweep="complete training", method=MARKOV)
     most = rows(complete, training_traces=complete["training_traces"].max())
     best = most.sort_values("accuracy").drop_duplicates("k", keep="last")
     values = " and ".join(f"{r.accuracy:.1%} at K = {r.k} ({r.method})" for r in best.itertuples())
@@ -37,7 +37,7 @@ def pooled_beats_visits(pooled: pd.DataFrame) -> Finding:
 def pooled_closes_half(pooled: pd.DataFrame) -> Finding:
     """On the cohort at K = 10, `pooled` gains at least half of what `oracle` gains on `visits`."""
     found = rows(pooled, users="cohort", assignment="none", measure="K = 10").set_index("method")
-    share, gain = found.loc["pooled"][["gap_closed", "gain"]]
+    share, gain = found["gap_closed"]["pooled"], found["gain"]["pooled"]
     gap = found["gain"]["oracle"]
     measured = f"It gains {100 * gain:.1f} of the {100 * gap:.1f} points, which is {share:.0%}."
     return Finding(measured, verdict_of([share >= 0.5]))

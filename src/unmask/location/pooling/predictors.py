@@ -129,7 +129,7 @@ class City:
         def lift(mixing: Floats) -> Floats:
             lifts = self._lift(mixing, self.released, self.released)
             terms = pairs.data * lifts[pairs.col, held_out.col[pairs.row]]
-            return np.bincount(pairs.row, terms, held_out.nnz)
+            return np.bincount(pairs.row, terms, held_out.nnz).astype(np.float64)
 
         own = lift(np.eye(len(self.population)))
         fits = []

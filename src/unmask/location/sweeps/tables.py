@@ -18,7 +18,7 @@ VARIED = {
 
 def at_top_k(table: pd.DataFrame) -> pd.DataFrame:
     """The rows at the sweeps' own k."""
-    return table[table["k"] == table["k"].max()]
+    return table.query("k == k.max()")
 
 
 def course(table: pd.DataFrame, sweep: str, method: str) -> pd.DataFrame:
