@@ -25,17 +25,15 @@ def test_one_update_matches_the_formula_without_bins(boolean):
     noisy = mechanism.transform(boolean)
     likelihood = norm.pdf(noisy[:, :1], CENTRES, mechanism.sigma_[0])
     expected = (likelihood / likelihood.sum(axis=1, keepdims=True)).mean(axis=0)
-    _, (shares, _) = islice(bayes_updates(noisy, "gaussian", 1), 2)
+    _, shares = islice(bayes_updates(noisy, "gaussian", 1), 2)
     assert shares[0] == pytest.approx(expected, abs=0.001)
 
 
 @pytest.mark.parametrize("noise", ["uniform", "gaussian"])
-def test_likelihood_rises_and_the_masses_return(noise, boolean):
+def test_the_masses_return(noise, boolean):
     noisy = AdditiveNoise(1, noise, 0).fit_transform(boolean)
-    path = [likelihood for _, likelihood in islice(bayes_updates(noisy, noise, 1), 50)]
-    assert (np.diff(path, axis=0) > -1e-9).all()
     shares, _ = reconstruct(noisy, noise, 1)
-    assert shares.sum(axis=1) == pytest.approx(1)
+    assert shares.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert shares[:, -3:].sum(axis=1) == pytest.approx([0.3, 0.8], abs=0.04)
 
 

@@ -224,12 +224,10 @@ def projection_keeps_distances(projection: pd.DataFrame) -> Finding:
 def _finding(what: str, values: pd.Series, passed: pd.Series) -> Finding:
     verdict = verdict_of(passed)
 
-    def describe(label: object) -> str:
-        name = ", ".join(label) if isinstance(label, tuple) else label
-        return f"{round(values.loc[[label]].item(), 3) + 0:.3f} ({name})"
-
-    ends = dict.fromkeys([values.idxmin(), values.idxmax()])
-    span = " to ".join(map(describe, ends))
+    names = [", ".join(name) if isinstance(name, tuple) else name for name in values.index]
+    numbers = values.to_numpy().round(3) + 0  # Adding 0 turns -0 into 0.
+    ends = dict.fromkeys([numbers.argmin(), numbers.argmax()])
+    span = " to ".join(f"{numbers[end]:.3f} ({names[end]})" for end in ends)
     return Finding(f"{what}: {span}; true of {passed.sum()} of {len(passed)}.", verdict)
 
 

@@ -29,14 +29,18 @@ def reconstructed_distributions(densities: pd.DataFrame, errors: pd.DataFrame) -
 
 
 def accuracy_against_level(additive: pd.DataFrame) -> Figure:
-    """Means over the tables. The band is the mean of their intervals over the folds."""
+    """Means over the tables. The band combines their intervals over the folds."""
     groups = additive.groupby(["model", "noise"], sort=True)
     figure, all_axes = panels(1, len(groups), (9, 3.2), sharex=True, sharey=True)
     for axes, ((model, noise), rows) in zip(all_axes, groups, strict=True):
         for index, (training, part) in enumerate(rows.groupby("training", sort=False)):
-            line = part.groupby("level")[["accuracy", "low", "high"]].mean()
+            mean = part.groupby("level").accuracy.mean()
+            variances = ((part.high - part.accuracy) ** 2).groupby(part.level)
+            margin = variances.sum() ** 0.5 / variances.size()
             style = {"label": f"learnt from {training} data", **nth_style(index)}
-            band(axes, 100 * line.index, line.accuracy, line.low, line.high, **style)
+            band(
+                axes, 100 * mean.index, mean, mean - margin, (mean + margin).clip(upper=1), **style
+            )
         axes.set(title=f"{model}, {noise} noise", xlabel="Privacy level (% of range)")
     all_axes[0].set_ylabel("Accuracy on original records (%)")
     percent(all_axes[0])

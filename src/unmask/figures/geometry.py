@@ -1,5 +1,7 @@
 """The parts of a geometric perturbation, and random projection."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -49,7 +51,12 @@ def guarantee_by_rotation(rotations: pd.DataFrame) -> Figure:
         for index, (kind, rows) in enumerate(kinds):
             places = np.arange(len(names)) + (index - (len(kinds) - 1) / 2) * width
             colour = "k" if kind == "optimised" else nth_style(index + 1)["color"]
-            style = {"color": colour, "hatch": HATCHES[index], "edgecolor": "white", "lw": 0}
+            style: dict[str, Any] = {
+                "color": colour,
+                "hatch": HATCHES[index],
+                "edgecolor": "white",
+                "lw": 0,
+            }
             axes.bar(places, rows[measure], width, label=kind, **style)
             axes.vlines(places, rows[f"{measure}_low"], rows[f"{measure}_high"], "#555555", lw=0.7)
         axes.axhline(UNRELATED, label="unrelated guess", **REFERENCE)

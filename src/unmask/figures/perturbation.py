@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 
 from unmask.figures.theme import REFERENCE, band, nth_style, panels, shared_legend
 from unmask.perturbation.attacks.knowledge import LEVELS
@@ -60,7 +61,7 @@ def known_records(privacy: pd.DataFrame, perturbation: str) -> Figure:
                 **style,
             )
         guarantee_references(axes, rows.sigma)
-    return _finish(figure, SIGMA, "Guarantee of the weakest column", columns=4)
+    return _finish(figure, SIGMA, "Guarantee of the weakest column", 4 if len(facets) > 8 else 2)
 
 
 def accuracy_against_sigma(utility: pd.DataFrame, perturbation: str) -> Figure:
@@ -80,7 +81,8 @@ def privacy_against_utility(summary: pd.DataFrame) -> Figure:
     levels = [level.level for level in LEVELS]
     for axes, rows in facets:
         for level, line in _in_order(rows, "level", levels):
-            style = nth_style(levels.index(level))
+            # Later markers are smaller, so that levels with the same result all show.
+            style = {**nth_style(levels.index(level)), "markersize": 8 - 1.5 * levels.index(level)}
             axes.plot(100 * line.perturbed, line.minimum, label=f"knows {level}", **style)
         noisiest = rows.loc[rows.sigma == rows.sigma.max()].nlargest(1, "minimum").iloc[0]
         axes.annotate(
@@ -105,7 +107,8 @@ def guarantee_references(axes: Axes, sigmas: pd.Series | None = None) -> None:
     axes.axhline(UNRELATED, label="unrelated guess", **REFERENCE)
     if sigmas is not None:
         ends = np.array([sigmas.min(), sigmas.max()])
-        axes.plot(ends, ends / 2, label="noise level, sigma / 2", **REFERENCE | {"linestyle": "-."})
+        style: dict[str, Any] = {**REFERENCE, "linestyle": "-."}
+        axes.plot(ends, ends / 2, label="noise level, sigma / 2", **style)
     axes.set_ylim(-0.02, 0.78)
 
 
@@ -131,8 +134,8 @@ def _in_order(
 
 
 def _finish(figure: Figure, x: str, y: str, columns: int) -> Figure:
-    figure.supylabel(y, ha="center")
+    figure.supylabel(y, multialignment="center")
     # A figure's own x label would lie under the legend, so the legend carries it as its title.
     shared_legend(figure, figure.axes, columns)
-    figure.legends[0].set_title(f"{x}\n", {"size": 9})
+    figure.legends[0].set_title(f"{x}\n", FontProperties(size=9))
     return figure

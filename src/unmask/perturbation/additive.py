@@ -5,6 +5,7 @@ from itertools import islice, product
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeClassifier
 
@@ -53,7 +54,7 @@ def reconstruction_tables(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
             )
         path = enumerate(islice(bayes_updates(noisy, noise, EXAMPLE_LEVEL), CHECKPOINTS[-1] + 1))
         estimates = [("noisy", 0.0, histograms(noisy)), ("stopped", np.median(steps), shares)]
-        estimates += [("fixed", step, each) for step, (each, _) in path if step in CHECKPOINTS]
+        estimates += [("fixed", step, each) for step, each in path if step in CHECKPOINTS]
         for name, step, estimate in estimates:
             error = np.abs(estimate - truth).sum(axis=1) / 2
             errors.append((noise, name, step, error.mean(), *np.quantile(error, [0.1, 0.9])))
@@ -105,5 +106,7 @@ def _accuracies(
         smoothed = np.log((shares * size + 0.5) / (size + 0.5 * len(CENTRES)))
         evidence.append(np.log(size) + smoothed[np.arange(len(shares)), bin_of(test)].sum(axis=1))
     yield "naive-bayes", float(np.mean(classes[np.argmax(evidence, axis=0)] == answers))
-    tree = DecisionTreeClassifier(min_samples_leaf=5, random_state=0).fit(train, labels)
-    yield "tree", float(np.mean(tree.predict(test) == answers))
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        tree = DecisionTreeClassifier(min_samples_leaf=5, random_state=0).fit(train, labels)
+        guesses = tree.predict(test)
+    yield "tree", float(np.mean(guesses == answers))

@@ -74,7 +74,8 @@ def _typed(column: pd.Series) -> pd.Series:
     if pd.api.types.is_timedelta64_dtype(column):
         column = column.dt.total_seconds()
     if not pd.api.types.is_numeric_dtype(column):
-        text = column.astype("string").str.strip().replace("", pd.NA)
+        text: pd.Series = column.astype("string").str.strip()
+        text = text.mask(text.fillna("") == "")
         column = pd.to_numeric(text, errors="coerce")
         if column.count() < text.count():
             return text

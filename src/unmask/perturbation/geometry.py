@@ -1,7 +1,7 @@
 """Experiments on the parts of a geometric perturbation: what each does, and which R hides most."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from unmask.perturbation.guarantee import plain_guarantee, strict_guarantee
 from unmask.perturbation.matrices import z_scores
 from unmask.perturbation.mechanisms import GeometricPerturbation
 from unmask.perturbation.optimiser import choose_rotation, hill_climb, worst_rotation
-from unmask.perturbation.settings import ROTATIONS, Study
+from unmask.perturbation.settings import ROTATIONS, Rotation, Study
 from unmask.seeding import stream
 
 PICTURE_SIGMA = 0.3
@@ -41,7 +41,7 @@ def draw_rotations(values: Floats, study: Study, seed: int) -> Rotations:
                 matrices.append(climb.rotation)
                 chosen.ica_when_chosen.append(climb.ica_guarantee)
             else:
-                matrices.append(choose_rotation(name, truth, rng, study.candidates))
+                matrices.append(choose_rotation(cast(Rotation, name), truth, rng, study.candidates))
     return chosen
 
 
@@ -60,7 +60,7 @@ def rotation_table(values: Floats, rotations: Rotations, seed: int) -> pd.DataFr
                 minima[attack] = [
                     g(truth, estimate).min() for g in (plain_guarantee, strict_guarantee)
                 ]
-            minima["both"] = np.minimum(*minima.values()).tolist()
+            minima["both"] = np.minimum(minima["naive"], minima["ica"]).tolist()
             rows += [(name, attack, *pair) for attack, pair in minima.items()]
     key = ["perturbation", "attack"]
     groups = pd.DataFrame(rows, columns=[*key, "plain", "strict"]).groupby(key, sort=False)
@@ -100,12 +100,14 @@ def picture_table(seed: int) -> pd.DataFrame:
     points = rng.normal(0, [0.3, 0.8], (len(classes), 2)) + np.outer(2 * classes - 3, [1, 0])
     angle = np.radians(55)
     rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    mechanism = GeometricPerturbation(PICTURE_SIGMA, rotation, 1.5, None, rng).fit(points)
+    mechanism = GeometricPerturbation(PICTURE_SIGMA, rotation, 0, None, rng)
+    # A drawn translation could be too short to see.
+    shift = np.array([1.8, 1.2])
     stages = {
         "X": points,
         "RX": points @ rotation.T,
-        "RX + T": points @ rotation.T + mechanism.translation_,
-        "RX + T + D": mechanism.transform(points),
+        "RX + T": points @ rotation.T + shift,
+        "RX + T + D": mechanism.fit_transform(points) + shift,
     }
     return pd.concat(
         pd.DataFrame({"stage": name, "class": classes, "x": stage[:, 0], "y": stage[:, 1]})

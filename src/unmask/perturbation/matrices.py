@@ -1,5 +1,7 @@
 """Checks and small pieces of linear algebra that mechanisms and attacks share."""
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -39,6 +41,11 @@ def z_scores(values: Floats) -> Floats:
     deviations = centred(values)
     squares = np.einsum("r...,r...->...", deviations, deviations)
     return np.asarray(deviations / np.where(varies(values), np.sqrt(squares / len(values)), np.inf))
+
+
+def single(values: Floats) -> Floats:
+    """A contiguous copy in single precision, which sorts and multiplies twice as fast."""
+    return cast(Floats, values.astype(np.float32, order="C"))
 
 
 def covariance_of(values: Floats) -> Floats:

@@ -32,6 +32,8 @@ from unmask.seeding import stream
 Target = Ints | Floats
 # A kernel machine's time grows with the square of its training records, or faster.
 MAX_KERNEL_RECORDS = 2000
+# Discrete columns give equal distances. Left to rounding, a rotation would break them anew.
+TIE_BREAK = 1e-10
 
 
 class Fold(NamedTuple):
@@ -106,6 +108,7 @@ def utility_table(
         number, fold = numbered
         scaler = GeometricPerturbation(0, "random", scaling=scaling, random_state=0)
         scaled = scaler.fit(matrix[fold.train]).scaled(matrix)
+        scaled += TIE_BREAK * stream(seed, "ties").standard_normal(scaled.shape)
 
         def scores(records: Floats) -> list[float]:
             return [fold_score(available[n], records, scaled, labels, fold, seed) for n in names]

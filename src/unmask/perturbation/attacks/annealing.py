@@ -8,7 +8,7 @@ import numpy as np
 
 from unmask.arrays import Floats
 from unmask.perturbation.attacks.matching import match_components
-from unmask.perturbation.matrices import turned
+from unmask.perturbation.matrices import single, turned
 
 # A sort key holds a record's number in its lowest bits, which must leave it enough precision.
 MAX_RECORDS = 2**13
@@ -27,9 +27,8 @@ class Landscape:
     """
 
     def __init__(self, points: Floats, quantiles: Floats) -> None:
-        self.points = points.astype(np.float32)
-        self.quantiles = quantiles.astype(np.float32)
-        self._transposed = np.ascontiguousarray(self.points.T)
+        self.points, self.quantiles = single(points), single(quantiles)
+        self._transposed = single(points.T)
         variances = self.points.var(axis=0)
         # Turning two axes into each other moves the columns by the sum of their variances.
         self.mobility = 2 / (variances[:, None] + variances + 0.2)
@@ -73,7 +72,7 @@ def anneal(
 
     The lower `softening` is, the more one right column counts against many fair ones.
     """
-    rotations, records = rotations.astype(np.float32), len(landscape.points)
+    rotations, records = single(rotations), len(landscape.points)
     velocity, unfitness = np.zeros_like(rotations), np.zeros(len(rotations))
     # Uniform kicks are quicker to draw than Gaussian ones, and the momentum sums many of them.
     kick = np.sqrt(12 * (1 - MOMENTUM) / STRIDE * landscape.mobility)

@@ -47,8 +47,9 @@ class Round(NamedTuple):
 QUICK = Round(2e7, 4, 260, (1e-2, 3e-4), softening=0.15)
 LONG = Round(1.1e8, 4, 3000, (1.8e-3, 3e-4))
 WIDE = Round(7.5e8, 64, 5000, (1.3e-3, 4e-4), softening=0.15)
-ROUNDS = (QUICK, QUICK, LONG, LONG, WIDE)
 REHEAT = Round(4e7, 8, 800, (9e-4, 2e-4), softening=0.15)
+# A share of the variance. Above it, the default effort is too little for the wide round to pay.
+SLIGHT_NOISE = 0.025
 NOISE_DRAWS = 8
 POLISHING_STEPS = 10
 
@@ -63,9 +64,14 @@ def marginals(
     variances, axes = principal_axes(covariance_of(released))
     scores, scale = centred(released) @ axes, np.sqrt(variances.mean()) or 1.0
     points = rng.permutation(scores)[:MAX_RECORDS] / scale
-    quantiles, floor = _blurred(centred(known.quantiles(points).T).T / scale, points, rng)
+    sharp = centred(known.quantiles(points).T).T / scale
+    # A rotation keeps the total variance, so what the release has in excess is the noise's.
+    noise = max(float(np.mean(points**2) - np.mean(sharp**2)), 0.0)
+    quantiles, floor = _blurred(sharp, noise, rng)
     # A sample's quantiles are so far off that false rotations fit as well; searching on is futile.
-    rounds = ROUNDS if known.exact else ROUNDS[:1]
+    rounds = [QUICK, QUICK, LONG, LONG] if known.exact else [QUICK]
+    if known.exact and noise < effort * SLIGHT_NOISE:
+        rounds.append(WIDE)
     rotation = _search(Landscape(points, quantiles), rounds, floor, effort, rng)
     for _ in range(POLISHING_STEPS):
         matched = np.empty_like(quantiles)
@@ -74,13 +80,9 @@ def marginals(
     return np.asarray(scores @ rotation.T + known.sorted_columns.mean(axis=0))
 
 
-def _blurred(quantiles: Floats, points: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
-    """The quantiles expected under the noise, and the misfit of a search that has succeeded.
-
-    A rotation keeps the total variance, so what the release has in excess is the noise's.
-    """
+def _blurred(quantiles: Floats, variance: float, rng: np.random.Generator) -> tuple[Floats, float]:
+    """The quantiles expected under the noise, and the misfit of a search that has succeeded."""
     columns, records = quantiles.shape
-    variance = max(np.mean(points**2) - np.mean(quantiles**2), 0)
     draws = np.sort(
         quantiles + variance**0.5 * rng.standard_normal((NOISE_DRAWS, columns, records))
     )
@@ -90,7 +92,7 @@ def _blurred(quantiles: Floats, points: Floats, rng: np.random.Generator) -> tup
 
 def _search(
     landscape: Landscape,
-    rounds: tuple[Round, ...],
+    rounds: list[Round],
     floor: float,
     effort: float,
     rng: np.random.Generator,

@@ -4,7 +4,7 @@ import numpy as np
 
 from unmask.arrays import Floats
 from unmask.perturbation.attacks.knowledge import Covariance
-from unmask.perturbation.matrices import centred, covariance_of, principal_axes
+from unmask.perturbation.matrices import centred, covariance_of, principal_axes, single
 
 # Enough records to tell a distribution from its mirror image.
 MAX_RECORDS = 1000
@@ -17,7 +17,7 @@ def pca(released: Floats, known: Covariance, rng: np.random.Generator) -> Floats
     axes = principal_axes(known.matrix)[1]
     sample = rng.permutation(scores)[:MAX_RECORDS]
     quantiles = centred(known.quantiles(sample).T).T
-    signs = _signs(*(np.ascontiguousarray(a, np.float32) for a in (sample.T, axes, quantiles)))
+    signs = _signs(single(sample.T), single(axes), single(quantiles))
     return np.asarray((scores * signs) @ axes.T + known.sorted_columns.mean(axis=0))
 
 

@@ -14,7 +14,8 @@ RANK_TOLERANCE = 1e-9
 def distance(released: Floats, known: Records) -> Floats:
     """The lecture's distance inference: solve for the map by least squares, and invert it."""
     forward = _least_squares(known.originals, known.images)
-    return _mapped_back(released, known, np.linalg.pinv(forward, rtol=RANK_TOLERANCE))
+    back = np.asarray(np.linalg.pinv(forward, rtol=RANK_TOLERANCE), np.float64)
+    return _mapped_back(released, known, back)
 
 
 def procrustes(released: Floats, known: Records) -> Floats:
