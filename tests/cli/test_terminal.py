@@ -1,10 +1,11 @@
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from unmask.cli import main
+from unmask.cli import main, terminal
 from unmask.data.settings import CheckInOptions, TableOptions
 
 HEAVY = {"numpy", "pandas", "polars", "numba", "matplotlib", "sklearn", "scipy", "snakemake"}
@@ -28,6 +29,14 @@ def test_help_gives_an_example(unmask_command, command):
 )
 def test_every_option_that_the_reader_may_ask_for_can_be_given(command, options):
     assert set(options.model_fields) <= {param.name for param in main.commands[command].params}
+
+
+def test_long_work_shows_that_it_is_alive(monkeypatch):
+    reminded = threading.Event()
+    monkeypatch.setattr(terminal, "REMINDER_SECONDS", 0.01)
+    monkeypatch.setattr(terminal.tqdm, "write", lambda line, file: reminded.set())
+    with terminal.long_work():
+        assert reminded.wait(60)
 
 
 def test_ctrl_c_stops_the_attacks_with_no_traceback_and_no_files(checkin_file, tmp_path):

@@ -3,13 +3,18 @@
 import logging
 import os
 import signal
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
+from tqdm import tqdm
 
 from unmask.errors import UnmaskError
+
+REMINDER_SECONDS = 60
 
 
 class Commands(click.Group):
@@ -37,8 +42,19 @@ def long_work() -> Iterator[None]:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     before = signal.signal(signal.SIGINT, stop)
+    done = threading.Event()
+    threading.Thread(target=_remind, args=[done], daemon=True).start()
     try:
         yield
     finally:
+        done.set()
         signal.signal(signal.SIGINT, before)
         logger.removeHandler(handler)
+
+
+def _remind(done: threading.Event) -> None:
+    """A progress bar moves only when a fit ends, which at the largest sizes takes minutes."""
+    waited = 0
+    while not done.wait(REMINDER_SECONDS):
+        waited += REMINDER_SECONDS
+        tqdm.write(f"Still working after {tqdm.format_interval(waited)}.", file=sys.stderr)
