@@ -35,6 +35,8 @@ joined:
 perturbation:
   datasets: [bundled-iris, bundled-wine, bundled-wine-boolean]
   repeats: 2
-  candidates: 20
-  search_effort: 0.05
+  candidates: 10
+  search_effort: 0.03
   folds: 3
+  sigmas: [0, 0.1, 0.4]
+  privacy_levels: [0.5, 1, 2]

@@ -28,13 +28,13 @@ def agreeing():
         dataset=names,
         perturbation=["random", "optimised"],
         sigma=[0, 0.1],
-        attack=["ica", "pca", "marginals", "distance", "procrustes"],
+        attack=["naive", "spectral", "ica", "pca", "marginals", "distance", "procrustes"],
         knowledge=[
             *("exact distributions", "exact covariance"),
             *("5% of records", "3d records", "3d unpaired records"),
         ],
     )
-    resists = (privacy["attack"] == "ica") | (privacy["knowledge"] == "5% of records")
+    resists = privacy["attack"].isin(["naive", "ica"]) | (privacy["knowledge"] == "5% of records")
     left = (privacy["sigma"] / 2).mask(resists, 0.3)
     return {
         "reconstruction": reconstruction,
@@ -78,6 +78,7 @@ CONTRADICTIONS = {
     "trees-not-invariant": ("model == 'tree'", "perturbed", 0.9),
     "plain-guarantee-gamed": ("perturbation == 'naive-optimised'", "strict", 0.5),
     "gradient-optimiser": ("perturbation == 'optimised'", "strict", 0.29),
+    "optimiser-limit": ("attack == 'spectral'", "minimum", 0.3),
     "procrustes": ("attack == 'procrustes'", "minimum", 0.06),
     "unpaired-records": ("knowledge == '3d unpaired records'", "minimum", 0.2),
     "snapping": ("dataset == 'a'", "exact", 0.9),

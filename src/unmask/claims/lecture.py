@@ -9,7 +9,7 @@ import pandas as pd
 from unmask.claims.claim import Claim, Finding, rows, verdict_of
 from unmask.perturbation.guarantee import BROKEN
 
-# Rounding, or for kNN and k-means a tie in distance that rounding breaks.
+# Rounding may still break a tie in distance, for kNN and k-means.
 SAME_SCORE = 0.01
 SMALL_LOSS = 0.03
 
@@ -111,10 +111,10 @@ def fast_opt_hides_nothing(rotations: pd.DataFrame) -> Finding:
 
 def rotation_resists_ica(rotations: pd.DataFrame) -> Finding:
     """On each table, `lecture-optimised` has a higher plain minimum against `ica` than
-    `naive-optimised` in all fresh runs: their ranges over the repeats do not overlap."""
+    `naive-optimised`, by over 0.01 in all fresh runs."""
     low, high = (_by_rotation(rotations, "ica", name) for name in ("plain_low", "plain_high"))
     margin = low["lecture-optimised"] - high["naive-optimised"]
-    return _finding("Margin between the ranges", margin, margin > 0)
+    return _finding("Margin between the ranges", margin, margin > 0.01)
 
 
 def optimiser_beats_lecture(rotations: pd.DataFrame) -> Finding:
@@ -123,6 +123,15 @@ def optimiser_beats_lecture(rotations: pd.DataFrame) -> Finding:
     strict = _by_rotation(rotations, "naive", "strict")
     ratio = strict["optimised"] / strict["lecture-optimised"]
     return _finding("Ratio", ratio, ratio >= 1.5)
+
+
+def filter_undoes_optimiser(privacy: pd.DataFrame) -> Finding:
+    """On each table without noise, `spectral` leaves `optimised` a strict minimum that is lower
+    than `naive` does by over 0.01."""
+    attacked = rows(privacy, sigma=0, perturbation="optimised", attack=["naive", "spectral"])
+    left = attacked.pivot_table("minimum", "dataset", "attack")
+    loss = left["naive"] - left["spectral"]
+    return _finding("Guarantee lost", loss, loss > 0.01)
 
 
 def ica_is_weak(privacy: pd.DataFrame) -> Finding:
@@ -437,6 +446,14 @@ CLAIMS = [
         ("rotations",),
         "rotations",
         optimiser_beats_lecture,
+    ),
+    Claim(
+        "optimiser-limit",
+        "ours",
+        "Keeping only the leading components takes back part of what our optimiser gains.",
+        ("privacy",),
+        "attacks",
+        filter_undoes_optimiser,
     ),
     Claim(
         "procrustes",

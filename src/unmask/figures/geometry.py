@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from unmask.figures.theme import REFERENCE, band, nth_style, panels, shared_legend
 from unmask.perturbation.guarantee import UNRELATED
 
-HATCHES = ("", "////", "....", "xxxx", "")
+HATCHES = ("", "///", "---", "|||", "")
 
 
 def perturbation_steps(picture: pd.DataFrame) -> Figure:
@@ -41,7 +41,7 @@ def error_against_distance(translation: pd.DataFrame) -> Figure:
 
 def guarantee_by_rotation(rotations: pd.DataFrame) -> Figure:
     """The lecture's figure is the one at the bottom left."""
-    figure, all_axes = panels(2, 2, (9.6, 5.4), sharex=True, sharey=True)
+    figure, all_axes = panels(2, 2, (9, 4.7), sharex=True, sharey=True)
     names = rotations.dataset.unique()
     attackers = {"naive": "naive", "both": "the better of naive and ICA"}
     cells = [(attack, measure) for attack in attackers for measure in ("plain", "strict")]
@@ -69,7 +69,7 @@ def guarantee_by_rotation(rotations: pd.DataFrame) -> Figure:
 
 
 def projection_against_k(projection: pd.DataFrame, lemma: pd.DataFrame) -> Figure:
-    figure, (distortion, accuracy, privacy) = panels(1, 3, (9.6, 4))
+    figure, (distortion, accuracy, privacy) = panels(1, 3, (9, 3.6))
     share = "Dimensions kept, k / d"
     for index, (name, line) in enumerate(projection.groupby("dataset", sort=False)):
         style = {"linewidth": 0.9, "markersize": 3.5, **nth_style(index)}

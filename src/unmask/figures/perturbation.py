@@ -1,6 +1,6 @@
 """Privacy and utility under geometric perturbation.
 
-Tables with a column `dataset` get one panel for each; others get one panel.
+Curves against sigma get a panel for each `dataset`, if the table has that column.
 """
 
 from collections.abc import Iterator
@@ -76,29 +76,25 @@ def accuracy_against_sigma(utility: pd.DataFrame, perturbation: str) -> Figure:
 
 
 def privacy_against_utility(summary: pd.DataFrame) -> Figure:
-    """A point for each sigma, joined from the least noise to the most."""
-    figure, facets = _facets(summary, sharex=False)
-    levels = [level.level for level in LEVELS]
-    for axes, rows in facets:
-        for level, line in _in_order(rows, "level", levels):
-            # Later markers are smaller, so that levels with the same result all show.
-            style = {**nth_style(levels.index(level)), "markersize": 8 - 1.5 * levels.index(level)}
-            axes.plot(100 * line.perturbed, line.minimum, label=f"knows {level}", **style)
-        noisiest = rows.loc[rows.sigma == rows.sigma.max()].nlargest(1, "minimum").iloc[0]
-        axes.annotate(
-            f"sigma {noisiest.sigma:g}",
-            (100 * noisiest.perturbed, noisiest.minimum),
-            (0, 5),
-            textcoords="offset points",
-            ha="center",
-            fontsize=7.5,
-        )
-        axes.axvline(100 * noisiest.original, label="score on the original", color="k", lw=0.7)
-        guarantee_references(axes)
-        axes.margins(x=0.25)
-        axes.locator_params(axis="x", nbins=4)
-    metrics = " or ".join(summary["metric"].unique())
-    label = f"Mean {metrics} of the invariant models (%)"
+    """A point for each sigma. Several tables are averaged, with whiskers over their range."""
+    figure, (axes,) = panels(size=(6.8, 4.4))
+    for index, level in enumerate(kind.level for kind in LEVELS):
+        points = summary[summary.level == level].groupby("sigma")
+        score, privacy = 100 * points.perturbed.mean(), points.minimum
+        # Later marks are thinner, so that levels with the same result all show.
+        style = {**nth_style(index), "markersize": 10 - 2 * index, "linewidth": 2.2 - 0.4 * index}
+        axes.plot(score, privacy.mean(), label=f"knows {level}", **style)
+        axes.vlines(score, privacy.min(), privacy.max(), style["color"], lw=5 - index, alpha=0.25)
+    # Labels alternate in height, since little noise often leaves the score where it was.
+    for place, (sigma, x) in enumerate(score.sort_values().items()):
+        axes.text(x, 0.66 - 0.04 * (place % 3), f"sigma {sigma:g}", ha="center", size=8)
+    original = 100 * summary.original.mean()
+    axes.axvline(original, label="score on the original", color="k", linewidth=0.6, ymax=0.72)
+    guarantee_references(axes)
+    axes.margins(x=0.1)
+    if "dataset" in summary:
+        axes.set_title(f"Geometric perturbation, mean of {summary.dataset.nunique()} tables")
+    label = f"Mean {summary.metric.iloc[0]} of the invariant models (%)"
     return _finish(figure, label, f"{STRICT},\nunder the strongest attack", columns=3)
 
 
@@ -112,12 +108,14 @@ def guarantee_references(axes: Axes, sigmas: pd.Series | None = None) -> None:
     axes.set_ylim(-0.02, 0.78)
 
 
-def _facets(table: pd.DataFrame, **sharing: Any) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+def _facets(
+    table: pd.DataFrame, sharey: bool = True
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
     groups = list(table.groupby("dataset", sort=False)) if "dataset" in table else [("", table)]
     columns = min(len(groups), 5 if len(groups) in (5, 9, 10) else 4)
     rows = -(-len(groups) // columns)
-    size = (max(6.8, 1.75 * columns + 0.4), 4.4 if columns == 1 else 1.8 * rows + 1.5)
-    figure, all_axes = panels(rows, columns, size, **{"sharex": True, "sharey": True, **sharing})
+    size = (max(6.8, 1.75 * columns + 0.4), 4.4 if columns == 1 else max(3.3, 1.45 * rows + 1.5))
+    figure, all_axes = panels(rows, columns, size, sharex=True, sharey=sharey)
     for spare in all_axes[len(groups) :]:
         spare.remove()
     for place, (axes, (name, _)) in enumerate(zip(all_axes, groups, strict=False)):
