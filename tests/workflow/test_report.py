@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 
 from unmask.config import Config
 from unmask.report.publish import local_path
+from unmask.report.tolerances import CHAOTIC
 
 ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "results/demo"
@@ -57,6 +58,7 @@ def test_the_whole_demo_report_is_sound_and_labelled_as_simulated():
     assert all(claim.select("a[href*='#figure-']") for claim in claims)
     for figure in report.select("a[href$='.png']"):
         assert (ROOT / f"workflow/captions/{figure.text}.rst").read_text().strip()
+    assert set(CHAOTIC) <= {table.stem for table in DEMO.glob("tables/*.csv")}
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,6 @@
 
 import yaml
 
-from unmask.data.uci import DOWNLOADS
-
 PUBLISHED = "results/published"
 PUBLISHED_CONFIG = "config/nyc.yaml"
 
@@ -22,8 +20,7 @@ def captions(wildcards):
 
 def receipts(wildcards):
     """Of the downloads that the config names."""
-    downloads = [CONFIG.city.download, *map(DOWNLOADS.get, CONFIG.perturbation.datasets)]
-    return [receipt(download.file) for download in downloads if download]
+    return [city_source(wildcards), *TABLE_RECEIPTS] if CONFIG.city.download else TABLE_RECEIPTS
 
 
 def only_the_published_config(wildcards):

@@ -28,4 +28,35 @@ class Chaotic(NamedTuple):
 # Tables are written with six significant digits.
 TIGHT = Tolerance(largest=1e-4, mean=1e-4)
 
-CHAOTIC: dict[str, Chaotic] = {}
+FITTED = r"^tf$|^emtf-|^pooled$"
+MANY_REPEATS = Chaotic(Tolerance(0.04, 0.01), FITTED)
+FEW_REPEATS = Chaotic(Tolerance(0.15, 0.015), FITTED)
+ONE_FIT = Chaotic(Tolerance(0.15, 0.05))
+# A search either finds the rotation or does not, so single rows jump. The mean is the real test.
+SEARCHED = Tolerance(0.75, 0.025)
+OPTIMISED = r"^optimised$|^lecture-optimised$"
+
+CHAOTIC = {
+    "deanonymization": MANY_REPEATS,
+    "deanonymization_summary": MANY_REPEATS,
+    "coarse_grid": MANY_REPEATS,
+    "coarse_grid_summary": MANY_REPEATS,
+    "cycles": MANY_REPEATS,
+    "localization": MANY_REPEATS,
+    "pooled": MANY_REPEATS,
+    "joined": MANY_REPEATS,
+    "risk": FEW_REPEATS,
+    "defences": FEW_REPEATS,
+    "trace_counts": FEW_REPEATS,
+    "sampling_error": ONE_FIT,
+    "similar_users": ONE_FIT,
+    # Differences between near-equal methods: the scale is a few points of accuracy.
+    "exact_gain": Chaotic(Tolerance(0.4, 0.12)),
+    "utility": Chaotic(Tolerance(0.2, 0.005), OPTIMISED),
+    "projection": Chaotic(Tolerance(0.2, 0.01)),
+    "rotations": Chaotic(SEARCHED),
+    "privacy": Chaotic(
+        SEARCHED, rf"{OPTIMISED}|^ica$|^pca$|^marginals$|records$", choices=("exposed",)
+    ),
+    "perturbation-summary": Chaotic(SEARCHED, choices=("attack", "knowledge", "exposed")),
+}
