@@ -56,7 +56,7 @@ def trace_risk(checkins: Input, *, threads: int | None = None, **options: Any) -
     methods = settings.methods or _default_methods(user_cells)
     cautions = coverage_cautions(cohort, grid, settings)
     if settings.methods is None and len(methods) < len(METHODS):
-        logger.info("At this size only the leading methods run; name others to add them.")
+        logger.info("At this size only the leading methods run. Fewer repeats or users save time.")
     threads = threads or min(cpu_count(), max(2, USER_CELLS_AT_ONCE // user_cells))
     message = "Running %s on %s users, with %d thread(s)."
     logger.info(message, ", ".join(methods), f"{cohort.users:,}", threads)
