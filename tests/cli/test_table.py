@@ -19,7 +19,8 @@ def risk(patients):
 def test_known_records_leave_only_the_noise(risk):
     left = risk.summary[risk.summary["level"] == "records"].set_index("sigma")
     assert left.loc[0, "minimum"] == pytest.approx(0, abs=1e-6)
-    assert left.loc[0.1, "mean"] == pytest.approx(0.1 / 2, rel=0.2)
+    noisy = risk.privacy.set_index(["sigma", "attack", "knowledge"])["mean"]
+    assert noisy[0.1, "procrustes", "3d records"] == pytest.approx(0.1 / 2, rel=0.2)
 
 
 def test_the_verdict_names_the_strongest_of_all_attacks_and_its_column(risk):
