@@ -103,6 +103,7 @@ def test_only_a_seed_repeats_a_release(kind, skewed):
 def test_noise_can_be_neither_averaged_nor_cancelled(skewed):
     mechanism = AdditiveNoise(random_state=0).fit(skewed)
     assert np.array_equal(mechanism.transform(skewed), mechanism.transform(skewed))
+    assert mechanism.transform(skewed * (1 + 1e-15)) == pytest.approx(mechanism.transform(skewed))
     first, second = (mechanism.transform(half) - half for half in np.split(skewed, 2))
     assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.15
 

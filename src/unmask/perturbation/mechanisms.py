@@ -31,6 +31,9 @@ Scaling: TypeAlias = Literal["z-score", "range"] | None
 NOISES: tuple[Noise, ...] = ("uniform", "gaussian")
 # The width of the central 95% interval at a standard deviation of 1.
 INTERVAL_WIDTH = {"uniform": 0.95 * 12**0.5, "gaussian": 2 * float(ndtri(0.975))}
+# Tables that differ by less, in standard deviations, count as the same one: otherwise another
+# processor's rounding would change all the noise of a seeded release.
+RESOLUTION = 1e-6
 
 
 class _Mechanism(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -38,7 +41,9 @@ class _Mechanism(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         rng = np.random.default_rng(self.random_state)
-        self._fit(self._checked(X, reset=True), rng)
+        values = self._checked(X, reset=True)
+        self._fit(values, rng)
+        self.resolution_ = RESOLUTION * spread(values)
         self.noise_key_ = rng.bytes(32)
         return self
 
@@ -60,7 +65,8 @@ class _Mechanism(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         Any other table gets independent noise, so that subtracting two releases cancels none.
         """
-        digest = hashlib.blake2b(values.tobytes(), key=self.noise_key_).digest()
+        rounded = np.rint(values / self.resolution_) + 0  # Adding 0 turns -0 into 0.
+        digest = hashlib.blake2b(rounded.tobytes(), key=self.noise_key_).digest()
         return np.random.default_rng(int.from_bytes(digest))
 
 
