@@ -17,7 +17,7 @@ def test_a_published_run_reproduces_until_it_drifts(project):
     assert "mend the claim" in project.run("publish", fails=True)
     for topic in (project.folder / "src/unmask/claims").glob("*.py"):
         if topic.stem != "ranks" and "\nCLAIMS" in topic.read_text():
-            topic.unlink()
+            topic.write_text("")
     project.run("publish")
     assert {path.relative_to(published).as_posix() for path in published.rglob("*.*")} == {
         "figures/ranks.png",
