@@ -4,16 +4,20 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from unmask.location import ranking
 from unmask.location.attacks import Attack
 from unmask.location.metrics import accuracy_at, accuracy_curve, estimate_mean, paired_gain
 from unmask.location.ranking import rank_owners
+from unmask.location.row_sums import add_row_sums
 from unmask.location.settings import Models
 from unmask.location.study import evaluate
 
 
 class Table(Attack):
+    by_trace = False
+
     def __init__(self, table):
         self.table = table
 
@@ -28,9 +32,11 @@ def test_equal_scores_give_exactly_k_over_n(trials):
         assert (curve[column] == chance).all()
 
 
+@pytest.mark.parametrize("by_trace", [False, True])
 @pytest.mark.parametrize("block", [1, 30, 10_000])
 @pytest.mark.parametrize("seed", range(3))
-def test_ties_count_as_the_mean_over_every_order(seed, block, monkeypatch):
+def test_ties_count_as_the_mean_over_every_order(seed, block, by_trace, monkeypatch):
+    monkeypatch.setattr(Table, "by_trace", by_trace)
     monkeypatch.setattr(ranking, "BLOCK_SCORES", block)
     rng = np.random.default_rng(seed)
     scores, owner = rng.integers(0, 3, (12, 5)).astype(float), rng.permutation(12) % 5
@@ -59,3 +65,12 @@ def test_intervals_have_the_width_of_the_source_of_variation(varies):
     values = [effects[owner] if varies == "users" else np.full(900, e) for e in effects]
     estimate = estimate_mean(values, [owner] * 100)
     assert estimate.high - estimate.low == pytest.approx(2 * 1.96 * effects.std() / 10, rel=0.1)
+
+
+@pytest.mark.parametrize("shape", [(7, 3, 1), (30, 2000, 150)])
+def test_row_sums_are_a_matrix_product(shape):
+    rng = np.random.default_rng(0)
+    weights = sparse.random_array(shape[:2], density=0.3, rng=rng, format="csr")
+    table, out = rng.normal(size=shape[1:]), np.ones(shape[::2])
+    add_row_sums(weights, table, out)
+    np.testing.assert_allclose(out, 1 + weights.toarray() @ table)

@@ -22,6 +22,10 @@ class AssignedAttack(Attack):
     offsets: Floats
     """(users,)"""
 
+    @property
+    def by_trace(self) -> bool:
+        return self.attack.by_trace
+
     def scores(self, traces: Ints, users: slice) -> Floats:
         return self.attack.scores(traces, users) + self.offsets[users]
 

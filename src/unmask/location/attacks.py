@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
 from unmask.location.evidence import Evidence
+from unmask.location.row_sums import add_row_sums
+from unmask.location.smoothing import count_visits
 
 PROBABILITY_FLOOR = 1e-8
 POWER_STEPS = 30
@@ -16,6 +19,11 @@ POWER_STEPS = 30
 class Attack(ABC):
     """Scores for (released trace, user) pairs, asked for in blocks. Higher is more likely."""
 
+    @property
+    def by_trace(self) -> bool:
+        """Whether a block should be a few traces with every user, and not the other way round."""
+        return False
+
     @abstractmethod
     def scores(self, traces: Ints, users: slice) -> Floats:
         """(traces, users), on a log scale, for some rows of the release and a range of users."""
@@ -23,6 +31,9 @@ class Attack(ABC):
 
 class Profiles(ABC):
     """One Markov chain over the regions for each user, learnt from the training traces."""
+
+    memoryless = False
+    """Whether every row of a matrix is the same."""
 
     @abstractmethod
     def factors(self, user: int) -> tuple[Floats, Floats]:
@@ -56,19 +67,27 @@ class BayesianAttack(Attack):
     evidence: Evidence
 
     def scores(self, traces: Ints, users: slice) -> Floats:
-        release = self.evidence.release[traces]
-        regions = self.evidence.grid.regions
-        pairs, column = np.unique(release[:, :-1] * regions + release[:, 1:], return_inverse=True)
-        table = np.vstack(
-            [
-                self.profiles.initial(users).T,
-                self.profiles.transitions(pairs // regions, pairs % regions, users),
-            ]
+        everything = np.array_equal(traces, np.arange(len(self.evidence.release)))
+        starts, moves, origins, destinations = (
+            self._all_terms if everything else self._terms(traces)
         )
-        np.log(np.maximum(table, PROBABILITY_FLOOR, out=table), out=table)
-        terms = np.column_stack([release[:, 0], regions + column.reshape(len(release), -1)])
-        starts = np.arange(0, terms.size + 1, terms.shape[1])
-        picks = sparse.csr_array(
-            (np.ones(terms.size), terms.ravel(), starts), shape=(len(terms), len(table))
-        )
-        return np.asarray(picks @ table)
+        scores = np.zeros((len(traces), users.stop - users.start))
+        for terms, chances in (
+            (starts, self.profiles.initial(users).T.copy()),
+            (moves, self.profiles.transitions(origins, destinations, users)),
+        ):
+            np.maximum(chances, PROBABILITY_FLOOR, out=chances)
+            add_row_sums(terms, np.log(chances, out=chances), scores)
+        return scores
+
+    @cached_property
+    def _all_terms(self) -> tuple[sparse.csr_array, sparse.csr_array, Ints, Ints]:
+        return self._terms(slice(None))
+
+    def _terms(self, traces: Ints | slice) -> tuple[sparse.csr_array, sparse.csr_array, Ints, Ints]:
+        """Counts of each trace's first region and of its distinct moves, and those moves."""
+        release, regions = self.evidence.release[traces], self.evidence.grid.regions
+        origins = 0 if self.profiles.memoryless else release[:, :-1]
+        pairs, column = np.unique(origins * regions + release[:, 1:], return_inverse=True)
+        moves = count_visits(column.reshape(len(release), -1), len(pairs))
+        return count_visits(release[:, :1], regions), moves, pairs // regions, pairs % regions

@@ -33,24 +33,31 @@ class Ranks:
 
 
 def rank_owners(attack: Attack, owner: Ints, users: int) -> Ranks:
-    width = max(1, BLOCK_SCORES // len(owner))
+    height = max(1, BLOCK_SCORES // users) if attack.by_trace else len(owner)
+    width = max(1, BLOCK_SCORES // height)
+    # Whole vectors, where the block is not the only one.
+    width -= width % 32 if 32 < width < users else 0
     blocks = [slice(first, min(first + width, users)) for first in range(0, users, width)]
-    everything = np.arange(len(owner))
-    own = np.empty(len(owner))
-    # A block is scored once the true scores are known; the first one yields its own on the way.
-    for block in blocks[1:]:
-        traces = np.flatnonzero((owner >= block.start) & (owner < block.stop))
-        own[traces] = attack.scores(traces, block)[
-            np.arange(len(traces)), owner[traces] - block.start
-        ]
-    above, tied = np.zeros((2, len(owner)), np.int64)
-    for block in blocks:
-        scores = np.ascontiguousarray(attack.scores(everything, block), np.float64)
-        if block.start == 0:
-            traces = np.flatnonzero(owner < block.stop)
-            own[traces] = scores[traces, owner[traces]]
-        _count(scores, own, above, tied)
+    parts = np.split(np.arange(len(owner)), range(height, len(owner), height))
+    above, tied = np.hstack([_rank(attack, traces, owner[traces], blocks) for traces in parts])
     return Ranks(users, owner, above, tied)
+
+
+def _rank(attack: Attack, traces: Ints, owner: Ints, blocks: list[slice]) -> Ints:
+    own = np.empty(len(owner))
+    # A block is counted once the true scores are known; the first one yields its own on the way.
+    for block in blocks[1:]:
+        if len(rows := np.flatnonzero((owner >= block.start) & (owner < block.stop))):
+            scores = attack.scores(traces[rows], block)
+            own[rows] = scores[np.arange(len(rows)), owner[rows] - block.start]
+    counts = np.zeros((2, len(owner)), np.int64)
+    for block in blocks:
+        scores = np.ascontiguousarray(attack.scores(traces, block), np.float64)
+        if block.start == 0:
+            rows = np.flatnonzero(owner < block.stop)
+            own[rows] = scores[rows, owner[rows]]
+        _count(scores, own, counts[0], counts[1])
+    return counts
 
 
 @kernel

@@ -19,9 +19,9 @@ def count_visits(traces: Ints, regions: int, emission: Floats | None = None) -> 
     """
     reports = traces.reshape(len(traces), -1)
     row, slot = np.nonzero(reports != MISSING)
-    counts = sparse.csr_array(
-        (np.ones(len(row)), (row, reports[row, slot])), shape=(len(traces), regions)
-    )
+    # Short indices carry over to every product, and save a quarter of its memory.
+    where = row.astype(np.int32), reports[row, slot].astype(np.int32)
+    counts = sparse.csr_array((np.ones(len(row)), where), shape=(len(traces), regions))
     if emission is None:
         return counts
     return counts @ sparse.csr_array(report_posterior(counts.sum(axis=0), emission))

@@ -12,6 +12,7 @@ from unmask.location.attacks import Profiles
 class IndependentProfiles(Profiles):
     shares: Floats
     """(users, regions), each row summing to 1."""
+    memoryless = True
 
     def factors(self, user: int) -> tuple[Floats, Floats]:
         return np.ones((self.shares.shape[1], 1)), self.shares[user, None]

@@ -16,6 +16,7 @@ from unmask.location.pooling.clusters import cluster_posterior
 from unmask.location.pooling.mates import expected_mate
 from unmask.location.pooling.predictors import City, Predictor, Reports
 from unmask.location.pooling.sharpening import deconvolve
+from unmask.location.row_sums import add_row_sums
 from unmask.location.settings import Models
 
 # The weight of "the user's profile explains the trace", beside that of the converse.
@@ -39,13 +40,17 @@ class PooledAttack(Attack):
     known: sparse.csr_array
     """(users, places)"""
     to_known: Predictor
-    to_released: Predictor
+    converse: Floats
+    """(places, users) the log lift of a released report, given a user's known ones."""
     clustered: Floats | None
     """(rows, users) scores from the sampled clusters."""
 
+    @property
+    def by_trace(self) -> bool:
+        return True
+
     def scores(self, traces: Ints, users: slice) -> Floats:
         known = self.known[users]
-        converse = np.ascontiguousarray(self.to_released.log_lift(known).T)
         reported = np.unique(known.indices)
         known = known[:, reported]
         scores = np.empty((len(traces), known.shape[0]))
@@ -53,7 +58,7 @@ class PooledAttack(Attack):
         for first in range(0, len(traces), step):
             rows, block = self.row[traces[first : first + step]], scores[first : first + step]
             block[:] = self.to_known.log_lift(self.pools[rows], reported) @ known.T
-            block += self.pairs[rows] @ converse
+            add_row_sums(self.pairs[rows], self.converse[:, users], block)
             if self.clustered is not None:
                 block += self.clustered[rows, users]
                 block /= 2
@@ -75,17 +80,21 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Attack:
     if source.emission is not None:
         pools = deconvolve(pools, source.emission, city.population)
         source, converse = Reports.of(pools, None), CONVERSE_WEIGHT_UNDER_NOISE
+    pairs = released + mate
+    pairs.data *= converse
+    del mate  # As large as the pools, and the assignment step needs the room.
     clustered = None
     if traces * users <= MAX_CLUSTERED_PAIRS:
         say = 1 / (1 + known.sum(axis=1) / CLUSTER_HALF_WEIGHT)
         clustered = say * np.log(cluster_posterior(city, rng))
+    to_released = city.predictor(city.known, city.released, known.sum() / users)
     attack = PooledAttack(
         row=_first_copies(release)[np.argsort(order)],
         pools=pools,
-        pairs=converse * (released + mate),
+        pairs=pairs,
         known=known,
         to_known=city.predictor(source, city.known, traces_each * visits),
-        to_released=city.predictor(city.known, city.released, known.sum() / users),
+        converse=np.ascontiguousarray(to_released.log_lift(known).T),
         clustered=clustered,
     )
     return assign(attack, evidence.release, np.ones(users))
