@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 import unmask
+from unmask.data.columns import find_column
 from unmask.perturbation import ATTACKS
-from unmask.risk.records import find_column, sample_records
+from unmask.risk.records import sample_records
 from unmask.risk.settings import TABLE_FILES, TableSettings
 
 QUICK = {"sigmas": [0.1], "repeats": 1}
@@ -77,11 +78,11 @@ def test_a_sample_keeps_a_rare_class_and_says_which_columns_it_flattened():
 
 def test_a_name_comes_before_another_case_and_before_a_position():
     names = ["2", "age", "Age", "Sex"]
-    assert [find_column(names, wanted) for wanted in ("2", "Age", "SEX", 4)] == [
+    assert [find_column(names, wanted, "label") for wanted in ("2", "Age", "SEX", 4)] == [
         *("2", "Age", "Sex", "Sex")
     ]
     with pytest.raises(unmask.UnmaskError, match="'age', 'Age'"):
-        find_column(names, "AGE")
+        find_column(names, "AGE", "label")
 
 
 def test_the_command_writes_no_records_and_names_stay_text(unmask_command, patients, tmp_path):

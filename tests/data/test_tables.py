@@ -117,3 +117,40 @@ def test_reading_undoes_the_csv_module_across_blocks(tmp_path, monkeypatch, sepa
         writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([list(expected), *expected.itertuples(index=False)])
     pd.testing.assert_frame_equal(read_table(tmp_path / "a.csv"), expected, check_exact=True)
+
+
+DAYS = pd.Series(pd.to_datetime(["2024-01-31", "2023-11-02", None, "2024-10-01"])).dt.as_unit("ms")
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y"])
+def test_dates_are_times_however_they_are_spelt(read, spelling):
+    text = pd.DataFrame({"day": DAYS.dt.strftime(spelling), "n": 5}).to_csv(index=False)
+    pd.testing.assert_series_equal(read(text)["day"], DAYS, check_names=False)
+
+
+def test_typed_dates_stay_times(tmp_path):
+    rows = pl.DataFrame({"day": DAYS.to_numpy(), "n": 5})
+    rows.write_excel(tmp_path / "a.xlsx")
+    rows.cast({"day": pl.Date}).write_parquet(tmp_path / "a.parquet")
+    zoned = DAYS.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo").to_frame("day").assign(n=5)
+    for source in (tmp_path / "a.xlsx", tmp_path / "a.parquet", zoned):
+        pd.testing.assert_series_equal(read_table(source)["day"], DAYS, check_names=False)
+
+
+def test_another_column_or_the_option_settles_day_and_month(read):
+    february = pd.Timestamp("2024-02-01")
+    assert read("a,b\n1/2/2024,31/1/2024\n")["a"][0] == february
+    for text in ("a,b\n1/2/2024,5\n", "a,b\n01-02-24,5\n"):
+        assert read(text, dates="day-first")["a"][0] == february
+        with pytest.raises(UnmaskError, match="`dates`"):
+            read(text)
+    with pytest.raises(UnmaskError, match="'31/1/2024' in column 'a'"):
+        read("a,b\n31/1/2024,5\n", dates="month-first")
+
+
+def test_stray_dates_and_short_years_are_reported_and_versions_stay_text(read, caplog):
+    table = read("a,b,c\n" + "1/31/55,1.2.3,4\n" * 30 + "soon,1.2.4,5\n")
+    assert table["a"].isna().tolist() == [False] * 30 + [True]
+    assert "no date, such as 'soon'" in caplog.text
+    assert "years of two digits" in caplog.text
+    assert set(table["b"]) == {"1.2.3", "1.2.4"}

@@ -31,6 +31,11 @@ def reading_and_running(command: Command) -> Command:
     return _with(
         command,
         click.option(
+            "--dates",
+            type=click.Choice(["day-first", "month-first"]),
+            help="How to read 01/02/2024, if the file leaves it in doubt.",
+        ),
+        click.option(
             "--decimal",
             type=click.Choice(["point", "comma"]),
             help="The decimal mark, if the file leaves it in doubt.",

@@ -104,11 +104,6 @@ DEFAULTS = TraceSettings()
 @click.option("--time", metavar="COLUMN", help="Likewise.")
 @click.option("--latitude", metavar="COLUMN", help="Likewise.")
 @click.option("--longitude", metavar="COLUMN", help="Likewise.")
-@click.option(
-    "--dates",
-    type=click.Choice(["day-first", "month-first"]),
-    help="How to read 01/02/2024, if the file leaves it in doubt.",
-)
 @reading_and_running
 def traces(file: Path, out: Path, overwrite: bool, threads: int | None, **options: Any) -> None:
     """Measure how often anonymised location traces can be linked to their users.

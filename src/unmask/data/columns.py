@@ -8,7 +8,7 @@ import polars as pl
 
 from unmask.data.settings import CheckInOptions
 from unmask.data.source import Source
-from unmask.data.times import to_times
+from unmask.data.times import ORDERS, to_times
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def find_columns(table: Source, options: CheckInOptions) -> dict[str, int]:
     names, sample = table.names, table.sample()
     named = not all(name.isdecimal() for name in names)
     given = {role: getattr(options, role) for role in NAMES}
-    found = {role: _given(role, value, names) for role, value in given.items() if value is not None}
+    found = {role: find_column(names, it, role) for role, it in given.items() if it is not None}
     free = [name for name in names if name not in found.values()]
     for at, role in enumerate(NAMES):
         if role not in found:
@@ -66,6 +66,20 @@ def find_columns(table: Source, options: CheckInOptions) -> dict[str, int]:
     return {role: names.index(name) for role, name in found.items()}
 
 
+def find_column(names: Sequence[str], wanted: str | int, option: str) -> str:
+    """By its name, else by the same in another case or spelling, else by its position from 1."""
+    text = str(wanted).strip()
+    for plain in (str.strip, str.casefold, _words):
+        if len(alike := [name for name in names if plain(name) == plain(text) != ""]) == 1:
+            return alike[0]
+    if text.isdecimal() and 1 <= int(text) <= len(names):
+        return names[int(text) - 1]
+    raise UnmaskError(
+        f"There is no column {text!r}. Set `{option}` to a position from 1, or to one of "
+        f"{_listed(names)}."
+    )
+
+
 def join_date_and_clock() -> pl.Expr:
     date, clock = (pl.col(role).cast(pl.String).str.strip_chars() for role in ("date", "time"))
     return date.str.replace(r"[ T]00:00(:00(\.0+)?)?$", "") + " " + clock.str.extract(CLOCK)
@@ -73,17 +87,6 @@ def join_date_and_clock() -> pl.Expr:
 
 def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-
-
-def _given(role: str, value: str | int, names: Sequence[str]) -> str:
-    if value in names:
-        return str(value)
-    alike = [name for name in names if _words(name) == _words(str(value))]
-    if len(alike) == 1:
-        return alike[0]
-    if str(value).isdecimal() and 1 <= int(value) <= len(names):
-        return names[int(value) - 1]
-    raise UnmaskError(f"There is no column {value!r}. Set `{role}` to one of {_listed(names)}.")
 
 
 def _by_name(role: str, free: Sequence[str], names: Sequence[str]) -> str:
@@ -111,7 +114,7 @@ def _layout(sample: pl.DataFrame) -> tuple[int, ...]:
     for layout in (FOURSQUARE, GOWALLA):
         if sample.width > max(layout):
             cells = sample.to_series(layout[1]).drop_nulls().head(SAMPLE_ROWS)
-            if any(to_times(cells, order).count() for order in ("day-first", "month-first")):
+            if any(to_times(cells, order).count() for order in ORDERS):
                 return layout
     raise UnmaskError(
         "There is no header, and the columns are not those of Gowalla, Brightkite or Foursquare. "

@@ -26,6 +26,7 @@ class TableOptions(Settings):
     """Needed only where a file does not show these itself."""
 
     decimal: Literal["point", "comma"] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
     header: bool | None = None
     sheet: str | None = None
     encoding: str = "utf-8-sig"
@@ -47,7 +48,6 @@ class CheckInOptions(TableOptions):
     time: str | int | None = None
     latitude: str | int | None = None
     longitude: str | int | None = None
-    dates: Literal["day-first", "month-first"] | None = None
 
 
 class City(Settings):

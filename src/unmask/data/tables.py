@@ -1,4 +1,4 @@
-"""Read a table of records, and tell its columns of numbers from those of text."""
+"""Read a table of records, and tell its columns of numbers and of dates from those of text."""
 
 import logging
 from collections.abc import Sequence
@@ -11,16 +11,18 @@ from unmask.data.formats import Input, opened, to_pandas
 from unmask.data.numbers import AMBIGUOUS, NUMERIC_GAPS, Mark, bare, mark_shown, to_numbers, to_text
 from unmask.data.settings import TableOptions
 from unmask.data.source import NO_ROWS, Source, check_decoded
+from unmask.data.times import ORDERS, Order, to_times
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)
 
 MAX_CELLS = 200_000_000
-# A column is of numbers if one cell, or at most this share of its cells, is something else.
+# A column is of numbers or dates if one cell, or at most this share of its cells, is something else.
 MAX_STRAY = 0.05
 SAMPLE_ROWS = 2000
 MAX_CATEGORIES = 1000
 TOTAL = r"(?i)^(grand )?(totals?|sum):?$"
+STRAYS = "Column %r has %d cell(s) with no %s, such as %r; they count as gaps."
 
 
 @dataclass
@@ -37,15 +39,13 @@ class _Numeric:
 
     @property
     def plausible(self) -> bool:
-        few = max(min(1, self.numbers // 2), MAX_STRAY * (self.numbers + self.strays))
-        return self.strays <= few
+        return _few(self.strays, self.numbers)
 
     def convert(self, cells: pl.Series) -> pl.Series:
         self._check_mark(cells)
         numbers = to_numbers(cells, self.mark)
         numbers = numbers.set(numbers.is_infinite().fill_null(False), None)
-        strays = to_text(cells.filter(numbers.is_null())).drop_nulls()
-        strays = strays.filter(~strays.str.to_lowercase().is_in(NUMERIC_GAPS))
+        strays = _filled(cells.filter(numbers.is_null()))
         self.numbers += numbers.count()
         self.strays += len(strays)
         self.example = self.example or next(iter(strays), "")
@@ -62,7 +62,7 @@ class _Numeric:
 
 
 def read_table(source: Input, options: TableOptions | None = None) -> pd.DataFrame:
-    """Columns of numbers as float64, all others as text; gaps are NaN in both."""
+    """Columns of numbers as float64, of dates as datetime64, and others as text, with gaps."""
     options = options or TableOptions()
     with opened(source, options) as table:
         names = table.names
@@ -74,15 +74,56 @@ def read_table(source: Input, options: TableOptions | None = None) -> pd.DataFra
         rows = _without_padding(rows, table, totals)
         for text in (pl.Series(names), *rows.select(pl.col(pl.String))):
             check_decoded(text)
+        rows = rows.with_columns(_date_columns(rows, names, options.dates))
     if not any(table.header):
         logger.warning("No header was found, so the columns are named 1, 2, 3 and so on.")
     for column in numeric.values():
         if column.strays and column.plausible:
-            message = "Column %r has %d cell(s) with no number, such as %r; they count as gaps."
-            logger.warning(message, column.name, column.strays, column.example[:60])
+            logger.warning(STRAYS, column.name, column.strays, "number", column.example[:60])
     for text in rows.select(pl.col(pl.String)):
         _warn_of_twins(text, names[int(text.name)])
     return to_pandas(rows).rename(columns=lambda at: names[int(at)])
+
+
+def _few(strays: int, others: int) -> bool:
+    return strays <= max(min(1, others // 2), MAX_STRAY * (others + strays))
+
+
+def _filled(cells: pl.Series) -> pl.Series:
+    """As text, without what stands for a gap among numbers or dates."""
+    text = to_text(cells).drop_nulls()
+    return text.filter(~text.str.to_lowercase().is_in(NUMERIC_GAPS))
+
+
+def _date_columns(rows: pl.DataFrame, names: Sequence[str], order: Order | None) -> list[pl.Series]:
+    """The columns of text that hold dates, as times."""
+    columns = [text for text in rows.select(pl.col(pl.String)) if _holds_dates(text)]
+    if not columns:
+        return []
+    # All at once, so that one column can settle the order of day and month for another.
+    spellings = pl.concat(columns).drop_nulls().unique(maintain_order=True)
+    times = to_times(spellings, order)
+    converted = [text.replace_strict(spellings, times) for text in columns]
+    for text, dates in zip(columns, converted, strict=True):
+        name, strays = names[int(text.name)], _filled(text.filter(dates.is_null()))
+        if not _few(len(strays), dates.count()):
+            raise UnmaskError(
+                f"Dates such as {strays[0][:60]!r} in column {name!r} cannot be read. Write them "
+                "like 2024-01-31, or check the option `dates`."
+            )
+        if len(strays):
+            logger.warning(STRAYS, name, len(strays), "date", strays[0][:60])
+        if not text.filter(dates.is_not_null()).str.contains(r"\d{4}").all():
+            logger.warning("Column %r has years of two digits, taken as 1969 to 2068.", name)
+    return converted
+
+
+def _holds_dates(text: pl.Series) -> bool:
+    """Judged by rows from all over the column, with day and month in either order."""
+    cells = text.drop_nulls()
+    cells = _filled(cells.gather_every(1 + len(cells) // SAMPLE_ROWS))
+    read = pl.select(pl.coalesce(to_times(cells, order) for order in ORDERS)).to_series()
+    return read.count() > 0 and _few(read.null_count(), read.count())
 
 
 def _numeric_columns(table: Source, given: Mark | None) -> dict[int, _Numeric]:

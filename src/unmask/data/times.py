@@ -1,6 +1,6 @@
 """Times in their usual spellings, as UTC without a zone. A time with no zone is taken as UTC."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import polars as pl
 
@@ -8,6 +8,7 @@ from unmask.data.numbers import to_numbers
 from unmask.errors import UnmaskError
 
 Order = Literal["day-first", "month-first"]
+ORDERS = get_args(Order)
 
 TIME = pl.Datetime("ms")
 DAY_MS = 86_400_000
@@ -86,12 +87,16 @@ def _by_parts(text: pl.Series, order: Order | None) -> pl.Series:
     parts = spelt.str.extract_groups(PARTS).struct.unnest().with_columns(text=text)
 
     named = pl.col("second").is_in(MONTHS)
+    year_first = named | (pl.col("first").str.len_chars() == 4)
+    # 1.2.3 is a version or a code: no year has one digit.
+    third = pl.when(year_first | (pl.col("third").str.len_chars() > 1)).then("third")
     parts = parts.with_columns(
-        pl.col("first", "third").cast(pl.Int64, strict=False),
+        pl.col("first").cast(pl.Int64, strict=False),
+        third.cast(pl.Int64, strict=False),
         second=pl.col("second")
         .replace(MONTHS, [str(month) for month in range(1, 13)])
         .cast(pl.Int64, strict=False),
-        year_first=named | (pl.col("first").str.len_chars() == 4),
+        year_first=year_first,
     )
     if order is None:
         # In 10-11-12 the year may come first, too.

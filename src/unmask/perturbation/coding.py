@@ -74,11 +74,14 @@ def _typed(column: pd.Series) -> pd.Series:
     if pd.api.types.is_timedelta64_dtype(column):
         column = column.dt.total_seconds()
     if not pd.api.types.is_numeric_dtype(column):
-        text: pd.Series = column.astype("string").str.strip()
+        # Each distinct cell is trimmed and parsed only once.
+        codes, cells = pd.factorize(column.astype("string"), use_na_sentinel=False)
+        text = pd.Series(cells, name=column.name).str.strip()
         text = text.mask(text.fillna("") == "")
-        column = pd.to_numeric(text, errors="coerce")
-        if column.count() < text.count():
-            return text
+        numbers = pd.to_numeric(text, errors="coerce")
+        if numbers.count() < text.count():
+            return text.take(codes).set_axis(column.index)
+        column = numbers.take(codes).set_axis(column.index)
     column = column.astype(float)
     if np.isinf(column).any():
         raise UnmaskError(f"Column {column.name!r} holds infinite values. Blank or correct them.")

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Floats, Ints
+from unmask.data.columns import find_column
 from unmask.errors import UnmaskError
 from unmask.perturbation.coding import CodedTable, code_table
 from unmask.perturbation.matrices import varies
 from unmask.risk.settings import MAX_COLUMNS, MAX_LABELS, TableSettings
 from unmask.seeding import stream
-
-NAMES_SHOWN = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +32,8 @@ class Sample:
 def sample_records(frame: pd.DataFrame, label: str | int, settings: TableSettings) -> Sample:
     frame = frame.rename(columns=str)
     names = list(frame.columns)
-    label = find_column(names, label)
-    dropped = [find_column(names, name) for name in settings.drop]
+    label = find_column(names, label, "label")
+    dropped = [find_column(names, name, "drop") for name in settings.drop]
     if label in dropped:
         raise UnmaskError(f"{label!r} is the label, so it cannot be dropped. Keep it.")
     frame = frame.drop(columns=dropped)
@@ -65,19 +64,6 @@ def sample_records(frame: pd.DataFrame, label: str | int, settings: TableSetting
         len(coded.target),
         coded.unlabelled,
     )
-
-
-def find_column(names: Sequence[str], wanted: str | int) -> str:
-    """By its name, else by its name in another case, else by its position counted from 1."""
-    text = str(wanted).strip()
-    if str(wanted) in names:
-        return str(wanted)
-    if len(alike := [name for name in names if name.strip().casefold() == text.casefold()]) == 1:
-        return alike[0]
-    if text.isdecimal() and 1 <= int(text) <= len(names):
-        return names[int(text) - 1]
-    shown = ", ".join(map(repr, names[:NAMES_SHOWN])) + ", ..." * (len(names) > NAMES_SHOWN)
-    raise UnmaskError(f"There is no column {text!r}. Give a position from 1, or one of: {shown}.")
 
 
 def _choose_rows(target: Ints | Floats, label: str, settings: TableSettings) -> Ints:
