@@ -87,7 +87,10 @@ def _blurred(quantiles: Floats, variance: float, rng: np.random.Generator) -> tu
         quantiles + variance**0.5 * rng.standard_normal((NOISE_DRAWS, columns, records))
     )
     # A fitted rotation absorbs some of the noise, and so fits a little better than the true one.
-    return draws.mean(axis=0), 0.8 * float(draws.var(axis=0, ddof=1).mean())
+    floor = 0.8 * float(draws.var(axis=0, ddof=1).mean())
+    # An overestimate of the noise would pass a false fit, so allow for two standard errors of it.
+    doubt = 4 / np.sqrt(variance * quantiles.size + 16)
+    return draws.mean(axis=0), floor * float(1 - doubt)
 
 
 def _search(
