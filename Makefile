@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: env demo reproduce test lint bench publish lock
+.PHONY: env demo reproduce test lint bench publish graph lock
 
 env: .venv/ready
 
@@ -35,6 +35,9 @@ bench: env
 publish: env
 	.venv/bin/snakemake publish --cores all --configfile config/nyc.yaml
 
-lock:
+graph: env
+	docs/draw-rules.sh
+
+lock: env
 	.venv/bin/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.txt

@@ -33,6 +33,8 @@ use rule make_product as fit_methods with:
         product("fits"),
     log:
         log_of("fits"),
+    # Early, since it compiles the kernels that the later jobs load.
+    priority: 20
     params:
         config=sections("methods", "models"),
         code=code("location", "workflow/products/fits.py"),
