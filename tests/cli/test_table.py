@@ -50,6 +50,11 @@ def test_every_column_is_accounted_for(risk):
     assert "random sample" not in risk.verdict
 
 
+def test_the_models_score_stands_beside_a_constant_guess(risk, patients):
+    largest = patients["diagnosis"].value_counts(normalize=True).max()
+    assert f"a constant guess scores {largest:.3f}." in risk.verdict
+
+
 def test_threads_and_the_order_of_rows_and_columns_change_nothing(risk, patients):
     reversed_ = patients.iloc[::-1, ::-1]
     serial = unmask.table_risk(reversed_, "diagnosis", sigmas=[0], repeats=1, threads=1)
@@ -65,6 +70,7 @@ def test_a_numeric_label_is_regressed_on_a_sample_and_both_are_said():
     assert "random sample of 200 rows" in verdict
     assert "want of a label: 10." in verdict
     assert "R2 goes from 1.000" in verdict
+    assert "a constant guess scores 0.000" in verdict
 
 
 def test_a_sample_keeps_a_rare_class_and_says_which_columns_it_flattened():

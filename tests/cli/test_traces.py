@@ -1,4 +1,5 @@
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,8 @@ def test_the_users_risks_add_up_to_the_headline(checkins):
     risk = unmask.trace_risk(checkins, **QUICK)
     overall = np.average(risk.users["top_k"], weights=risk.users["traces"] - 1)
     assert overall == pytest.approx(risk.accuracy.set_index("k").loc[10, "accuracy"])
-    assert risk.cautions == []
+    (caution,) = risk.cautions
+    assert "pooled, often the strongest, was not run" in caution
 
 
 def test_a_yardstick_is_never_the_strongest_attack(checkins):
@@ -89,9 +91,42 @@ def test_several_cities_without_a_box_are_refused(checkins):
 
 def test_a_few_far_off_rows_do_not_stretch_the_box(checkins):
     far = checkins.head(5).assign(latitude=-33.9, longitude=151.2)
-    risk = unmask.trace_risk(pd.concat([checkins, far]), **QUICK)
+    risk = unmask.trace_risk(pd.concat([checkins, far]), **{**QUICK, "methods": ["pooled"]})
     assert risk.settings.box.north - risk.settings.box.south < 1
     assert risk.cautions == []
+
+
+def test_two_near_cities_in_a_given_box_are_flagged(checkins):
+    other = checkins.assign(user=checkins["user"] + 10**6, latitude=checkins["latitude"] + 1.2)
+    both = pd.concat([checkins, other])
+    places = both[["latitude", "longitude"]]
+    risk = unmask.trace_risk(both, box=[*places.min(), *places.max()], **QUICK)
+    assert "Caution: The box holds several cities" in risk.verdict
+
+
+def test_the_first_guess_breaks_a_tie():
+    """Each user keeps to a place of their own, so that any fair attack has them in its top 10."""
+    user, hour = np.divmod(np.arange(30 * 40), 40)
+    place = np.random.default_rng(0).uniform(0, 0.2, (30, 2, 2))[user, hour % 2]
+    rows = pd.DataFrame(place + 40, columns=["lat", "lon"]).assign(user=user, t=1e9 + 3600 * hour)
+    risk = unmask.trace_risk(rows, methods=["visits", "pooled"], repeats=1, grid=8, top=15)
+    shares = risk.accuracy.set_index(["k", "method"])["accuracy"]
+    assert shares[15].tolist() == [1, 1]
+    assert shares[1, "pooled"] > shares[1, "visits"]
+    assert risk.strongest == "pooled"
+    assert "better at the first guess" not in risk.verdict
+    assert "pooled is better at the first guess" in replace(risk, strongest="visits").verdict
+
+
+def test_a_huge_cell_is_given_in_plain_figures(checkins):
+    verdict = unmask.trace_risk(checkins, box=[-90, -180, 90, 180], **QUICK).verdict
+    assert "about 1250 x 2500 km" in verdict
+
+
+def test_ids_that_a_spreadsheet_has_cut_are_refused(checkins):
+    cut = checkins.assign(user=(checkins["user"] * 10**11 + 10**17).map("{:.5E}".format))
+    with pytest.raises(unmask.UnmaskError, match="lost digits"):
+        unmask.trace_risk(cut, **QUICK)
 
 
 def test_coarse_cells_are_flagged(checkins):

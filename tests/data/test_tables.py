@@ -22,6 +22,7 @@ SAVED = {
     "spaces": "pay    age class\n 1234.5 30 good\n ?      41 None\n -20    52 ?\n",
     "report": "Pay in May,,,\n,,,\npay,age,class,\n1234.5,30,good,\n\n,41,None,\n-20,52,,\n"
     "Total,123,x,\n,,,\n",
+    "joined": "pay,age,class\n1234.5,30,good\n,41,None\npay,age,class\n-20,52,\n",
     "notes": "# Made on 1 May, 2024\nage,class,pay\n30,good,1234.5\n41,None,\n52,,-20\n",
 }
 
@@ -154,3 +155,8 @@ def test_stray_dates_and_short_years_are_reported_and_versions_stay_text(read, c
     assert "no date, such as 'soon'" in caplog.text
     assert "years of two digits" in caplog.text
     assert set(table["b"]) == {"1.2.3", "1.2.4"}
+
+
+def test_numbers_among_words_are_not_taken_for_serial_days(read):
+    table = read("pay,n\n" + "45000,1\n45000,2\n45000,3\nrefused,4\n" * 600)
+    assert set(table["pay"]) == {"45000", "refused"}

@@ -10,7 +10,7 @@ import polars as pl
 from unmask.data.columns import find_columns, join_date_and_clock
 from unmask.data.extent import INHABITED, find_box, inside
 from unmask.data.formats import Input, opened, to_pandas
-from unmask.data.numbers import to_numbers, to_text
+from unmask.data.numbers import SHORTENED, to_numbers, to_text
 from unmask.data.settings import CheckInOptions
 from unmask.data.source import Source, check_decoded
 from unmask.data.times import to_times
@@ -169,6 +169,11 @@ def _as_integers(users: pl.Series) -> pl.Series:
     """Integers if every id is the plain spelling of one, so that 9 sorts before 10."""
     ids = users.unique()
     check_decoded(ids)
+    if len(shortened := ids.filter(ids.str.contains(SHORTENED))) > MAX_FAULTY * len(ids):
+        raise UnmaskError(
+            f"Ids such as {shortened.min()!r} have lost digits in a spreadsheet, so different "
+            "users may look alike. Export them in full, as text."
+        )
     # A spreadsheet or a column with gaps turns 7 into 7.0.
     plain = ids.str.strip_suffix(".0")
     numbers = plain.cast(pl.Int64, strict=False)

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
+from unmask.arrays import Floats
 from unmask.errors import UnmaskError
 from unmask.geography import KM_PER_DEGREE, Box
 
@@ -46,6 +47,12 @@ def find_box(points: pl.DataFrame) -> Box:
         "would put each city in a cell or two, and the risk would mean nothing. Set the option "
         f"`box` (south, west, north, east), for example to one of:{choices}"
     )
+
+
+def holds_several_cities(points: Floats) -> bool:
+    """Whether a second city has a fair share of these (latitude, longitude) pairs."""
+    cities = _cities(pl.DataFrame(points, ["latitude", "longitude"], orient="row"))
+    return any(rows >= RIVAL * len(points) for _, rows in islice(cities, 1, 2))
 
 
 def _cities(points: pl.DataFrame) -> Iterator[tuple[Box, int]]:

@@ -13,6 +13,8 @@ NUMERIC_GAPS = ["-", "--", ".", "none", "missing", "unknown"]
 
 # 1,234 and 1.234: the only numbers whose value depends on the decimal mark.
 AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+# How a spreadsheet saves a long whole number, such as 1.23457E+17.
+SHORTENED = r"^\d[.,]\d{1,5}[eE]\+\d+$"
 SPELT_WITH: dict[Mark, str] = {
     "point": r"^[+-]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?([eE][+-]?\d+)?$",
     "comma": r"^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][+-]?\d+)?$",

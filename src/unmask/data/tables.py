@@ -17,7 +17,7 @@ from unmask.errors import UnmaskError
 logger = logging.getLogger(__name__)
 
 MAX_CELLS = 200_000_000
-# A column is of numbers or dates if one cell, or at most this share of its cells, is something else.
+# A column is of numbers or dates if one cell, or at most this share of them, is something else.
 MAX_STRAY = 0.05
 SAMPLE_ROWS = 2000
 MAX_CATEGORIES = 1000
@@ -71,7 +71,8 @@ def read_table(source: Input, options: TableOptions | None = None) -> pd.DataFra
         # The first rows can mislead: later ones may show that a column is text.
         if mistaken := [at for at, column in numeric.items() if not column.plausible]:
             rows = rows.with_columns(_read(table, mistaken, {})[0])
-        rows = _without_padding(rows, table, totals)
+        kept = ~_repeats_header(rows, table.header)
+        rows = _without_padding(rows.filter(kept), table, totals.filter(kept))
         for text in (pl.Series(names), *rows.select(pl.col(pl.String))):
             check_decoded(text)
         rows = rows.with_columns(_date_columns(rows, names, options.dates))
@@ -123,7 +124,8 @@ def _holds_dates(text: pl.Series) -> bool:
     cells = text.drop_nulls()
     cells = _filled(cells.gather_every(1 + len(cells) // SAMPLE_ROWS))
     read = pl.select(pl.coalesce(to_times(cells, order) for order in ORDERS)).to_series()
-    return read.count() > 0 and _few(read.null_count(), read.count())
+    # A salary of 45000 would pass for a spreadsheet's serial day.
+    return read.count() > 2 * to_numbers(cells).count() and _few(read.null_count(), read.count())
 
 
 def _numeric_columns(table: Source, given: Mark | None) -> dict[int, _Numeric]:
@@ -161,6 +163,19 @@ def _read(
         batches.append(pl.DataFrame(converted))
         totals.append(batch.to_series().cast(pl.String).str.contains(TOTAL).fill_null(False))
     return pl.concat(batches), pl.concat(totals)
+
+
+def _repeats_header(rows: pl.DataFrame, header: Sequence[str]) -> pl.Series:
+    """Files that were joined end to end do. Among numbers, the names have become gaps."""
+    named = [
+        pl.nth(at).eq_missing(name) if name and kind == pl.String else pl.nth(at).is_null()
+        for at, (name, kind) in enumerate(zip(header, rows.dtypes, strict=True))
+    ]
+    filled = pl.any_horizontal(pl.all().is_not_null())
+    repeats = rows.select(pl.all_horizontal(named) & filled).to_series()
+    if repeats.any():
+        logger.warning("%d row(s) repeat the header, and are left out.", repeats.sum())
+    return repeats
 
 
 def _without_padding(rows: pl.DataFrame, table: Source, totals: pl.Series) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 import polars as pl
 
-from unmask.data.numbers import to_numbers
+from unmask.data.numbers import SHORTENED, to_numbers
 from unmask.errors import UnmaskError
 
 Order = Literal["day-first", "month-first"]
@@ -64,7 +64,7 @@ def _read(text: pl.Series, spelling: str, order: Order | None) -> pl.Series:
 
 def _by_size(text: pl.Series) -> pl.Series:
     """Epoch times from seconds to nanoseconds, and a spreadsheet's serial days."""
-    if text.str.contains(r"^\d[.,]\d{1,5}[eE]\+\d+$").all():
+    if text.str.contains(SHORTENED).all():
         raise UnmaskError(
             f"Times such as {text[0]!r} have lost digits in a spreadsheet. Export them in full."
         )

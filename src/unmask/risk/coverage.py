@@ -1,7 +1,8 @@
-"""Notice when the box, the grid or the cohort makes a measured risk misleading."""
+"""Notice when the box, the grid, the cohort or the methods makes a measured risk misleading."""
 
 import numpy as np
 
+from unmask.data.extent import holds_several_cities
 from unmask.location.grid import Grid
 from unmask.location.traces import Traces
 from unmask.risk.settings import TraceSettings
@@ -10,6 +11,7 @@ MAX_BOX_KM = 400
 MAX_CELL_KM = 25
 CROWDED_SHARE = 0.5
 FEW_USERS = 20
+USUALLY_STRONGEST = "pooled"
 
 
 def cell_km(grid: Grid) -> tuple[float, float]:
@@ -29,6 +31,11 @@ def coverage_cautions(cohort: Traces, grid: Grid, settings: TraceSettings) -> li
             f"The box is {span:,.0f} km across, so the attacks tell towns apart, not people, and "
             "the figures say little of the real risk. Study one city at a time, by giving its box."
         )
+    elif holds_several_cities(cohort.points.reshape(-1, 2)):
+        cautions.append(
+            "The box holds several cities or a wide area, so the attacks partly tell towns apart, "
+            "and each town has few cells. Study one city at a time, by giving its box."
+        )
     elif side > MAX_CELL_KM:
         cautions.append(
             f"A cell is {side:.0f} km across, so the risk is understated. "
@@ -43,4 +50,9 @@ def coverage_cautions(cohort: Traces, grid: Grid, settings: TraceSettings) -> li
         cautions.append(f"Only {cohort.users:,} users are eligible, not {settings.users:,}.")
     if cohort.users < FEW_USERS:
         cautions.append(f"With {cohort.users} users the figures are rough, and chance is high.")
+    if settings.methods and USUALLY_STRONGEST not in settings.methods:
+        cautions.append(
+            f"The attack {USUALLY_STRONGEST}, often the strongest, was not run, so the risk may be "
+            "understated. Add it to the methods."
+        )
     return cautions

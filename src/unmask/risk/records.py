@@ -28,6 +28,13 @@ class Sample:
     """Rows of the whole table that have a label."""
     unlabelled: int
 
+    @property
+    def blind_score(self) -> float:
+        """The accuracy of always naming the largest class, or the R2 of always naming the mean."""
+        if self.target.dtype.kind == "f":
+            return 0.0
+        return float(np.unique_counts(self.target).counts.max() / len(self.target))
+
 
 def sample_records(frame: pd.DataFrame, label: str | int, settings: TableSettings) -> Sample:
     frame = frame.rename(columns=str)

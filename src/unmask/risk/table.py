@@ -46,4 +46,5 @@ def table_risk(
         rows=sample.labelled + sample.unlabelled,
         unlabelled=sample.unlabelled,
         studied=records,
+        blind_score=sample.blind_score,
     )

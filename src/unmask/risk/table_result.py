@@ -35,6 +35,8 @@ class TableRisk:
     rows: int
     unlabelled: int
     studied: int
+    blind_score: float
+    """What a model scores that ignores the columns."""
 
     @property
     def verdict(self) -> str:
@@ -82,7 +84,7 @@ class TableRisk:
         numeric, nominal = (len(roles.get(role, [])) for role in ("numeric", "nominal"))
         lines = [
             f"{self.rows:,} rows, with the label {roles['label'][0]!r}, "
-            f"{numeric} numeric columns and {nominal} nominal."
+            f"{numeric} numeric column{'s' * (numeric != 1)} and {nominal} nominal."
         ]
         if self.unlabelled:
             lines.append(f"Rows left out for want of a label: {self.unlabelled:,}.")
@@ -115,7 +117,8 @@ class TableRisk:
         return [
             f"A guarantee of 0 is exact recovery, and {UNRELATED:.3f} a blind guess.",
             f"The models' {row['metric']} goes from {row['original']:.3f} on the original "
-            f"to {row['perturbed']:.3f} on the perturbed table.",
+            f"to {row['perturbed']:.3f} on the perturbed table; "
+            f"a constant guess scores {self.blind_score:.3f}.",
         ]
 
     @staticmethod

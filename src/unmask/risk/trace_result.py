@@ -82,10 +82,10 @@ class TraceRisk:
     def _setting(self) -> list[str]:
         settings = self.settings
         assert settings.box is not None
-        height, width = cell_km(Grid.regular(settings.box, settings.grid))
+        height, width = map(_three_digits, cell_km(Grid.regular(settings.box, settings.grid)))
         lines = [
             f"{len(self.users):,} users in the box {' '.join(f'{e:.7g}' for e in settings.box)}, "
-            f"on {settings.grid} x {settings.grid} cells of about {height:.3g} x {width:.3g} km.",
+            f"on {settings.grid} x {settings.grid} cells of about {height} x {width} km.",
             f"The attacker knows one trace of {settings.trace_length} locations per user, "
             f"with {settings.deletion * 100:g}% of them deleted.",
         ]
@@ -102,6 +102,11 @@ class TraceRisk:
                 f"  the user {place}: {self._estimate(self.strongest, k)}, "
                 f"against {_percent(k / len(self.users))} by chance"
             )
+        rows = self.accuracy[self.accuracy["k"] == 1]
+        firsts: dict[str, float] = dict(zip(rows["method"], rows["accuracy"], strict=True))
+        best = max(filter(is_attack, firsts), key=firsts.__getitem__)
+        if round(firsts[best], 3) > round(firsts[self.strongest], 3):
+            lines.append(f"  {best} is better at the first guess: {self._estimate(best, 1)}")
         return lines
 
     def _by_method(self) -> pd.DataFrame:
@@ -136,6 +141,10 @@ class TraceRisk:
                 "Users left": self.filters["users"],
             }
         )
+
+
+def _three_digits(number: float) -> str:
+    return np.format_float_positional(number, 3, fractional=False, trim="-")
 
 
 def _percent(share: float) -> str:

@@ -64,8 +64,9 @@ def trace_risk(checkins: Input, *, threads: int | None = None, **options: Any) -
 
     top = min(settings.top, cohort.users // 2)
     accuracy = accuracy_table(ranks)
-    at_top = accuracy[accuracy["k"] == top].set_index("method")["accuracy"]
-    strongest = max(filter(is_attack, methods), key=at_top.to_dict().__getitem__)
+    shares = accuracy.set_index(["method", "k"])["accuracy"].round(12).to_dict()
+    # In a small cohort several attacks reach 100% at the top K; the first guess then decides.
+    strongest = max(filter(is_attack, methods), key=lambda it: (shares[it, top], shares[it, 1]))
     return TraceRisk(
         settings=settings.but(box=grid.box, methods=methods, top=top, users=cohort.users),
         strongest=strongest,
