@@ -92,7 +92,7 @@ def _check_size(eligible: int, protocol: Protocol) -> None:
         raise UnmaskError(
             f"Too few users: {eligible} with at least {2 * protocol.trace_length} check-ins more "
             f"than {protocol.gap_minutes:g} minutes apart inside the box, and the study needs 2. "
-            "Check the box and the time column, or supply more data."
+            "Check the box and the user and time columns, or supply more data."
         )
     if protocol.users is None and eligible > MAX_USERS:
         raise UnmaskError(
