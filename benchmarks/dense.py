@@ -37,7 +37,7 @@ def tensor(factors, observed):
     leave, shared, enter = terms(factors)
     matrices = (leave + SMOOTHING)[:, :, None] + shared
     matrices += enter[:, None]
-    matrices /= matrices.sum(axis=2, keepdims=True)
+    matrices *= 1 / matrices.sum(axis=2, keepdims=True)
     if not observed.all():
         matrices[~observed] = matrices[observed].mean(axis=0)
     return matrices
