@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -106,6 +107,21 @@ def test_noise_can_be_neither_averaged_nor_cancelled(skewed):
     assert mechanism.transform(skewed * (1 + 1e-15)) == pytest.approx(mechanism.transform(skewed))
     first, second = (mechanism.transform(half) - half for half in np.split(skewed, 2))
     assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.15
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "second"),
+    [
+        (AdditiveNoise, {"level": 1}, {"level": 2}),
+        (GeometricPerturbation, {"sigma": 0.1}, {"sigma": 0.2}),
+        (GeometricPerturbation, {"scaling": "z-score"}, {"scaling": "range"}),
+        (GeometricPerturbation, {"rotation": np.eye(5)}, {"rotation": -np.eye(5)}),
+    ],
+)
+def test_two_releases_with_one_seed_do_not_cancel_the_noise(kind, first, second, skewed):
+    both = np.hstack([kind(**s, random_state=0).fit_transform(skewed) for s in (first, second)])
+    # Even the best linear combination of the two, fitted on the truth, leaves noise.
+    assert np.std(LinearRegression().fit(both, skewed).predict(both) - skewed) > 0.05
 
 
 def test_in_a_pipeline_knn_is_invariant(wine):

@@ -118,6 +118,19 @@ def test_a_projection_hides_only_what_it_drops(wine):
     assert table["distance_mean"][13] == pytest.approx(0, abs=1e-5)
 
 
+def test_a_column_that_the_known_records_do_not_span_stays_hidden(skewed):
+    rare = np.column_stack([skewed, np.arange(len(skewed)) == 0])
+    whole = projection_table(rare, np.arange(len(rare)) % 2, 2, 0).iloc[-1]
+    assert whole["spanned"] == 5
+    assert whole["regression_mean"] > 0.05
+
+
+def test_columns_may_be_named_by_a_frames_index(skewed):
+    frame = pd.DataFrame(skewed, columns=list("abcde"))
+    table = privacy_table(frame, STUDY.but(perturbations=["random"]), 0, frame.columns, ["naive"])
+    assert set(table["exposed"]) <= set("abcde")
+
+
 def test_refusals(skewed):
     with pytest.raises(UnmaskError, match="5 rows are too few"):
         privacy_table(skewed[:30].T)

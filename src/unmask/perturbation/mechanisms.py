@@ -60,13 +60,15 @@ class _Mechanism(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _checked(self, X: ArrayLike, reset: bool) -> Floats:
         return as_matrix(validate_data(self, X, reset=reset, dtype=float, ensure_all_finite=False))
 
-    def _noise_source(self, values: Floats) -> np.random.Generator:
+    def _noise_source(self, values: Floats, *settings: object) -> np.random.Generator:
         """The same table gets the same noise, so that asking twice gives nothing to average.
 
-        Any other table gets independent noise, so that subtracting two releases cancels none.
+        Any other table or `settings` get independent noise, so that subtracting two releases
+        cancels none, even if they share a seed.
         """
         rounded = np.rint(values / self.resolution_) + 0  # Adding 0 turns -0 into 0.
-        digest = hashlib.blake2b(rounded.tobytes(), key=self.noise_key_).digest()
+        message = " ".join(map(str, settings)).encode() + rounded.tobytes()
+        digest = hashlib.blake2b(message, key=self.noise_key_).digest()
         return np.random.default_rng(int.from_bytes(digest))
 
 
@@ -86,7 +88,7 @@ class AdditiveNoise(OneToOneFeatureMixin, _Mechanism):  # type: ignore[misc]
         self.sigma_ = self.level * np.ptp(values, axis=0) / INTERVAL_WIDTH[self.noise]
 
     def _transform(self, values: Floats) -> Floats:
-        rng = self._noise_source(values)
+        rng = self._noise_source(values, float(self.level), self.noise)
         if self.noise == "uniform":
             return np.asarray(values + self.sigma_ * rng.uniform(-(3**0.5), 3**0.5, values.shape))
         return np.asarray(values + self.sigma_ * rng.standard_normal(values.shape))
@@ -135,8 +137,11 @@ class GeometricPerturbation(ClassNamePrefixFeaturesOutMixin, _Mechanism):  # typ
         self.translation_ = self.translation * rng.standard_normal(columns)
 
     def _transform(self, values: Floats) -> Floats:
-        noise = self.sigma * self._noise_source(values).standard_normal(values.shape)
-        return self.scaled(values) @ self.rotation_.T + self.translation_ + noise
+        rng = self._noise_source(values, float(self.sigma), self.scaling)
+        # A rotation keeps the noise's distribution. Added first, the noise turns with the records,
+        # so it cannot be cancelled between two releases that differ only in R.
+        noisy = self.scaled(values) + self.sigma * rng.standard_normal(values.shape)
+        return np.asarray(noisy @ self.rotation_.T + self.translation_)
 
 
 class RandomProjection(ClassNamePrefixFeaturesOutMixin, _Mechanism):  # type: ignore[misc]

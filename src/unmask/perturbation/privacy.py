@@ -66,7 +66,8 @@ def privacy_table(
     with the lowest guarantee. `rotations` holds any that are already chosen, one for each repeat.
     """
     truth, attacks = attackable(values), list(attacks)
-    names = list(columns or (f"column {place + 1}" for place in range(truth.shape[1])))
+    numbered = (f"column {place + 1}" for place in range(truth.shape[1]))
+    names = list(numbered if columns is None else columns)
     if len(names) != truth.shape[1]:
         raise UnmaskError(f"There are {len(names)} names for {truth.shape[1]} columns. Give all.")
     if unknown := set(attacks) - set(ATTACKS):

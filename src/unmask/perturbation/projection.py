@@ -7,9 +7,9 @@ from sklearn.preprocessing import StandardScaler
 
 from unmask.arrays import Floats, Ints
 from unmask.perturbation.attacks.knowledge import Records
-from unmask.perturbation.attacks.records import distance, regression
+from unmask.perturbation.attacks.records import RANK_TOLERANCE, distance, regression
 from unmask.perturbation.guarantee import strict_guarantee
-from unmask.perturbation.matrices import varies
+from unmask.perturbation.matrices import centred, varies
 from unmask.perturbation.mechanisms import RandomProjection
 from unmask.perturbation.privacy import attackable, known_counts
 from unmask.perturbation.utility import CLASSIFIERS, fold_score, split
@@ -61,7 +61,8 @@ def projection_table(values: Floats, classes: Ints, folds: int, seed: int) -> pd
     """For each k, means over the folds, each of which has its own projection.
 
     `original` and `perturbed` are the accuracy of kNN. The strict guarantees are against the
-    attacker of the privacy table who knows the most records.
+    attacker of the privacy table who knows the most records. `spanned` is the number of directions
+    in which those records vary; in any other, the attacker cannot learn the projection.
     """
     truth, knn, rows = attackable(values), CLASSIFIERS["knn"], []
     records, columns = truth.shape
@@ -73,11 +74,13 @@ def projection_table(values: Floats, classes: Ints, folds: int, seed: int) -> pd
         pairs = rng.integers(records, size=(2, PAIRS))
         known, rest = np.split(rng.permutation(records), [count])
         hidden = scaled[rest][:, varies(scaled[rest])]
+        spanned = np.linalg.matrix_rank(centred(scaled[known]), rtol=RANK_TOLERANCE)
         for k in sorted({max(1, round(share * columns)) for share in SHARES}):
             released = RandomProjection(k, rng).fit_transform(scaled)
             row = {
                 "k": k,
                 "d": columns,
+                "spanned": spanned,
                 **distortion(scaled, released, pairs),
                 "original": original,
             }
