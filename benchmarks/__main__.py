@@ -50,7 +50,7 @@ def races(scratch: Path) -> Iterator[Command]:
         yield race("localize", city, features.localization)
     for method in ("emtf-ffbs", "pooled"):
         yield race(f"growth-{method}", huge, features.growth, method)
-        yield race(f"attack-{method}", huge, features.attack, method)
+    yield race("attack-emtf-ffbs", huge, features.attack, "emtf-ffbs")
     yield race("trace-risk", paper, features.trace_risk)
     yield (
         "table-risk",
