@@ -5,8 +5,10 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from unmask.claims.lecture import CLAIMS
+from unmask.claims import lecture, perturbation
 from unmask.perturbation.settings import ROTATIONS
+
+CLAIMS = lecture.CLAIMS + perturbation.CLAIMS
 
 
 def grid(**columns):
@@ -80,7 +82,7 @@ CONTRADICTIONS = {
     "gradient-optimiser": ("perturbation == 'optimised'", "strict", 0.29),
     "optimiser-limit": ("attack == 'spectral'", "minimum", 0.3),
     "procrustes": ("attack == 'procrustes'", "minimum", 0.06),
-    "unpaired-records": ("knowledge == '3d unpaired records'", "minimum", 0.2),
+    "unpaired-records": ("knowledge == '3d unpaired records'", "mean", 0.2),
     "snapping": ("dataset == 'a'", "exact", 0.9),
     "marginals": ("attack == 'marginals'", "mean", 0.2),
     "rotation-irrelevant": ("perturbation == 'optimised'", "minimum", 0.07),
@@ -104,3 +106,15 @@ def test_rule_can_hold_and_fail(claim):
 def test_one_table_out_of_two_is_partly():
     claim = next(claim for claim in CLAIMS if claim.id == "marginals")
     assert verdict(claim, "dataset == 'a'", "mean", 0.2) == "partly"
+
+
+def test_a_finding_gives_its_range_and_its_limit():
+    projection = agreeing()["projection"].assign(spread=[0.3, 0.05])
+    measured = lecture.projection_keeps_distances(projection).measured
+    assert measured.endswith(": 0.050 (b) to 0.300 (a). That is under 0.1 for 1 of 2 tables.")
+
+
+def test_a_notebook_lists_only_the_claims_that_its_tables_decide():
+    _, _, row = lecture.verdicts({"lemma": agreeing()["lemma"]}).splitlines()
+    assert "Johnson-Lindenstrauss" in row
+    assert row.endswith("| holds |")

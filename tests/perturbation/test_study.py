@@ -12,11 +12,11 @@ from sklearn.preprocessing import StandardScaler
 from unmask.errors import UnmaskError
 from unmask.figures import perturbation as figures
 from unmask.perturbation import Study, privacy_table, summary_table, utility_table
+from unmask.perturbation.folds import split
 from unmask.perturbation.geometry import draw_rotations, rotation_table, translation_table
 from unmask.perturbation.privacy import KEY
 from unmask.perturbation.projection import lemma_bound, projection_table
 from unmask.perturbation.settings import Perturbation
-from unmask.perturbation.utility import split
 from unmask.workflow.products.tables import coded
 
 STUDY = Study(

@@ -4,6 +4,7 @@ TABLE_RECEIPTS = [
     receipt(DOWNLOADS[name].file) for name in CONFIG.perturbation.datasets if name in DOWNLOADS
 ]
 TABLE_CODE = ("perturbation", "data/uci.py", "workflow/products/tables.py")
+TABLE_NOTEBOOK_CODE = (*TABLE_CODE, "figures", "claims")
 
 
 use rule make_product as search_rotations with:
@@ -44,7 +45,7 @@ use rule run_notebook as add_noise with:
         log_of("additive_noise"),
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_CODE, "figures"),
+        code=code(*TABLE_NOTEBOOK_CODE),
 
 
 use rule run_notebook as weigh_utility with:
@@ -60,7 +61,7 @@ use rule run_notebook as weigh_utility with:
         log_of("table_utility"),
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_CODE, "figures"),
+        code=code(*TABLE_NOTEBOOK_CODE),
 
 
 use rule run_notebook as attack_tables with:
@@ -79,4 +80,4 @@ use rule run_notebook as attack_tables with:
         log_of("table_privacy"),
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_CODE, "figures"),
+        code=code(*TABLE_NOTEBOOK_CODE),

@@ -16,10 +16,13 @@ from unmask.figures.theme import REFERENCE, band, nth_style, panels, shared_lege
 from unmask.perturbation.attacks.knowledge import LEVELS
 from unmask.perturbation.attacks.registry import ATTACKS
 from unmask.perturbation.guarantee import UNRELATED
-from unmask.perturbation.utility import CLASSIFIERS, REGRESSORS
+from unmask.perturbation.models import CLASSIFIERS, REGRESSORS
 
 SIGMA = "Noise sigma (standard deviations of a column)"
 STRICT = "Strict guarantee of the weakest column"
+# Points of score by which a panel may reach beyond its lines.
+BAND_ROOM = 6
+LABEL_BOX = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
 MODELS = list({**CLASSIFIERS, **REGRESSORS})
 
 
@@ -71,6 +74,9 @@ def accuracy_against_sigma(utility: pd.DataFrame, perturbation: str) -> Figure:
             changes = (100 * (line[name] - line.original) for name in ("perturbed", "low", "high"))
             band(axes, line.sigma, *changes, label=model, **nth_style(MODELS.index(model)))
         axes.axhline(0, label="original data", **REFERENCE)
+        # One erratic model, such as k-means, would otherwise flatten every line.
+        (bottom, top), means = axes.get_ylim(), 100 * (rows.perturbed - rows.original)
+        axes.set_ylim(max(bottom, means.min() - BAND_ROOM), min(top, means.max() + BAND_ROOM))
     metrics = ", ".join(utility["metric"].unique())
     return _finish(figure, SIGMA, f"Change in score (points)\n{metrics}", columns=4)
 
@@ -87,7 +93,9 @@ def privacy_against_utility(summary: pd.DataFrame) -> Figure:
         axes.vlines(score, privacy.min(), privacy.max(), style["color"], lw=5 - index, alpha=0.25)
     # Labels alternate in height, since little noise often leaves the score where it was.
     for place, (sigma, x) in enumerate(score.sort_values().items()):
-        axes.text(x, 0.66 - 0.04 * (place % 3), f"sigma {sigma:g}", ha="center", size=8)
+        height = 0.665 - 0.035 * (place % 3)
+        axes.text(x, height, f"sigma {sigma:g}", ha="center", size=8, bbox=LABEL_BOX)
+        axes.vlines(x, 0, height, "#999999", lw=0.5, zorder=1)
     original = 100 * summary.original.mean()
     axes.axvline(original, label="score on the original", color="k", linewidth=0.6, ymax=0.72)
     guarantee_references(axes)

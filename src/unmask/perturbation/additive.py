@@ -10,6 +10,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from unmask.arrays import Floats, Ints
+from unmask.perturbation.folds import margin_of, split
 from unmask.perturbation.matrices import as_matrix
 from unmask.perturbation.mechanisms import NOISES, AdditiveNoise, Noise
 from unmask.perturbation.reconstruction import (
@@ -20,7 +21,6 @@ from unmask.perturbation.reconstruction import (
     reassign,
     reconstruct,
 )
-from unmask.perturbation.utility import margin_of, split
 from unmask.seeding import stream
 
 EXAMPLE_RECORDS = 5000

@@ -8,11 +8,12 @@ from sklearn.preprocessing import StandardScaler
 from unmask.arrays import Floats, Ints
 from unmask.perturbation.attacks.knowledge import Records
 from unmask.perturbation.attacks.records import RANK_TOLERANCE, distance, regression
+from unmask.perturbation.folds import split
 from unmask.perturbation.guarantee import strict_guarantee
 from unmask.perturbation.matrices import centred, varies
 from unmask.perturbation.mechanisms import RandomProjection
+from unmask.perturbation.models import CLASSIFIERS, fold_score
 from unmask.perturbation.privacy import attackable, known_counts
-from unmask.perturbation.utility import CLASSIFIERS, fold_score, split
 from unmask.seeding import stream
 
 SHARES = (0.25, 0.5, 0.75, 1.0)

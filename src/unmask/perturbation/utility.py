@@ -1,82 +1,27 @@
 """What models lose when they are trained and tested on perturbed records."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from pandas.api.typing import SeriesGroupBy
-from scipy.stats import t as student
-from sklearn import config_context
-from sklearn.cluster import KMeans
-from sklearn.linear_model import Ridge, RidgeClassifier
-from sklearn.metrics import adjusted_rand_score, r2_score
-from sklearn.model_selection import KFold, StratifiedKFold
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
-from unmask.arrays import Floats, Ints
+from unmask.arrays import Floats
 from unmask.errors import UnmaskError
 from unmask.parallel import parallel_map
 from unmask.perturbation.convergence import unconverged_is_fine
+from unmask.perturbation.folds import Fold, Target, margin_of, split
 from unmask.perturbation.matrices import as_matrix
 from unmask.perturbation.mechanisms import GeometricPerturbation, Scaling
+from unmask.perturbation.models import CLASSIFIERS, REGRESSORS, fold_score
 from unmask.perturbation.optimiser import choose_rotation
 from unmask.perturbation.settings import Study
 from unmask.seeding import stream
 
-Target = Ints | Floats
-# A kernel machine's time grows with the square of its training records, or faster.
-MAX_KERNEL_RECORDS = 2000
 # Discrete columns give equal distances. Left to rounding, a rotation would break them anew.
 TIE_BREAK = 1e-10
-
-
-class Fold(NamedTuple):
-    train: Ints
-    test: Ints
-
-
-class Model(NamedTuple):
-    metric: str
-    build: Callable[[Floats, Target, int], Any]
-    """From the original training records, their targets and a seed, so that no setting of the
-    model depends on the perturbation."""
-    max_records: int | None = None
-
-
-def _svm(values: Floats, target: Target, seed: int) -> Any:
-    # scikit-learn's default gamma pools the columns' means, and so changes with the translation.
-    return SVC(gamma=1 / (values.var(axis=0).sum() or 1))
-
-
-CLASSIFIERS = {
-    "knn": Model(
-        "accuracy", lambda x, y, _: KNeighborsClassifier(min(5, len(y)), algorithm="brute")
-    ),
-    "svm": Model("accuracy", _svm, MAX_KERNEL_RECORDS),
-    "linear": Model("accuracy", lambda x, y, _: RidgeClassifier()),
-    "kmeans": Model(
-        "adjusted Rand index",
-        lambda x, y, seed: KMeans(len(np.unique(y)), n_init=3, random_state=seed),
-    ),
-    "tree": Model("accuracy", lambda x, y, seed: DecisionTreeClassifier(random_state=seed)),
-}
-REGRESSORS = {
-    "ridge": Model("R2", lambda x, y, _: Ridge()),
-    "tree": Model(
-        "R2", lambda x, y, seed: DecisionTreeRegressor(min_samples_leaf=20, random_state=seed)
-    ),
-}
-METRICS: dict[str, Callable[[Target, Target], float]] = {
-    "accuracy": lambda truth, guess: float(np.mean(truth == guess)),
-    "adjusted Rand index": adjusted_rand_score,
-    "R2": r2_score,
-}
 
 
 def utility_table(
@@ -142,49 +87,6 @@ def scaling_table(values: Floats, target: Target, study: Study, seed: int) -> pd
         for scaling in scalings
     )
     return table.assign(boolean=all(len(np.unique(column)) <= 3 for column in values.T))
-
-
-def split(target: Target, folds: int, seed: int) -> list[Fold]:
-    """Shuffled folds, stratified if the target holds classes."""
-    if len(target) < 2 * folds:
-        raise UnmaskError(f"{len(target)} rows are too few for {folds} folds. Give {2 * folds}.")
-    rng, kind = stream(seed, "folds"), KFold
-    if target.dtype.kind != "f":
-        sizes = np.sort(np.unique(target, return_counts=True)[1])
-        if len(sizes) < 2 or sizes[-2] < 2 or sizes[-1] < folds:
-            raise UnmaskError(
-                f"The classes are too small for {folds} folds. "
-                f"Give one with {folds} rows or more, and another with at least 2."
-            )
-        kind = StratifiedKFold
-    splitter = kind(folds, shuffle=True, random_state=int(rng.integers(2**32)))
-    with warnings.catch_warnings():
-        # A class with fewer records than folds is simply absent from some test folds.
-        warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
-        return [
-            Fold(rng.permutation(train), test) for train, test in splitter.split(target, target)
-        ]
-
-
-def fold_score(
-    model: Model, records: Floats, original: Floats, target: Target, fold: Fold, seed: int
-) -> float:
-    """Train and test on `records`, with the settings that the model has on the `original`."""
-    train = fold.train
-    if model.max_records and len(train) > model.max_records:
-        # One record of each class comes first, so that a rare class survives the cut.
-        firsts = np.unique(target[train], return_index=True)[1]
-        train = np.concatenate([train[firsts], np.delete(train, firsts)])[: model.max_records]
-    estimator = model.build(original[train], target[train], seed % 2**32)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        guess = estimator.fit(records[train], target[train]).predict(records[fold.test])
-        return float(METRICS[model.metric](target[fold.test], guess))
-
-
-def margin_of(scores: "SeriesGroupBy[Any, Any]") -> pd.Series:
-    """Half the width of Student's 95% interval for each group's mean."""
-    margins: pd.Series = student.ppf(0.975, scores.size() - 1) * scores.sem()
-    return margins
 
 
 def _releases(
