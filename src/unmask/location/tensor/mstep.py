@@ -50,7 +50,7 @@ def _sweep(f: Factors, statistics: Statistics, regions: int, models: Models, eno
     owners = np.repeat(np.arange(len(by_user)), np.diff(statistics.weights.indptr))
     leave = values * sum(u[owners] * v[columns] for u, v in zip(*f[:2], strict=True))
     # Without columns, the loops over full rows are compiled to vector instructions.
-    gathered = None if _is_full(statistics.weights) else columns
+    gathered = None if _is_full(statistics.weights) else columns.astype(np.uint16)
     entries = starts, gathered, values, statistics.departures.data, leave, np.empty_like(leave)
     penalty = models.penalty
     for _ in range(models.sweeps):
@@ -81,7 +81,7 @@ def _fit_leave(
     enter_user: Floats,
     enter_region: Floats,
     starts: Indices,
-    columns: Indices | None,
+    columns: NDArray[np.uint16] | None,
     weights: Floats,
     departures: Floats,
     leave: Floats,
@@ -104,50 +104,52 @@ def _fit_leave(
             residual[e], leave[e] = target - leave[e], target
     penalty /= regions
     change = 0.0
+    # The last region factor's step reaches the residual on the next pass.
     step, slope, curvature = np.zeros(width), np.zeros(width), np.zeros(width)
-    moving, gains = np.zeros(users, np.int64), np.zeros(users)
+    # One pass over the entries for each component, since in a large fit they outgrow the cache.
     for k in range(rank):
-        u, v = leave_user[k], leave_region[k]
-        # Most users stay at the floor. They count as 0 in the regions' update, and are skipped.
-        count = 0
+        v = leave_region[k]
         for n in range(users):
             first, last = starts[n], starts[n + 1]
+            earlier, old = leave_user[k - 1, n], leave_user[k, n]
+            # Most users stay at the floor. They count as 0 in the regions' update, and are skipped.
             gain = 0.0
-            for e in range(first, last):
-                gain += residual[e] * v[e - first if columns is None else columns[e]]
-            moving[count], gains[count] = n, gain
-            count += (u[n] > FLOOR) | (gain > FLOOR * penalty)
-        for position in range(count):
-            n, size = moving[position], 0.0
-            first, last, old = starts[n], starts[n + 1], u[n]
+            if earlier > FLOOR:
+                for e in range(first, last):
+                    i = e - first if columns is None else columns[e]
+                    residual[e] -= weights[e] * earlier * step[i]
+                    gain += residual[e] * v[i]
+            else:
+                for e in range(first, last):
+                    gain += residual[e] * v[e - first if columns is None else columns[e]]
+            if old <= FLOOR and gain <= FLOOR * penalty:
+                continue
+            size = 0.0
             for e in range(first, last):
                 size += weights[e] * v[e - first if columns is None else columns[e]] ** 2
-            u[n] = new = max(FLOOR, (gains[position] + old * size) / (size + penalty))
+            leave_user[k, n] = new = max(FLOOR, (gain + old * size) / (size + penalty))
             change += abs(new - old) / old
             above = new * (new > FLOOR)
             for e in range(first, last):
                 i = e - first if columns is None else columns[e]
-                residual[e] -= weights[e] * (new - old) * v[i]
-                slope[i] += residual[e] * above
-                curvature[i] += weights[e] * new * new
+                weight = weights[e]
+                residual[e] = rest = residual[e] - weight * (new - old) * v[i]
+                slope[i] += rest * above
+                curvature[i] += weight * new * new
         for j in range(width):
             new = max(FLOOR, (slope[j] + v[j] * curvature[j]) / (curvature[j] + penalty))
             step[j] = new - v[j]
             change += abs(step[j]) / v[j]
             v[j] = new
             slope[j] = curvature[j] = 0.0
-        for position in range(count):
-            n = moving[position]
-            first, own = starts[n], u[n]
-            for e in range(first, starts[n + 1]):
-                residual[e] -= weights[e] * own * step[e - first if columns is None else columns[e]]
     user_sums, region_sums = np.zeros(users), np.zeros(width)
     for n in range(users):
-        first, total = starts[n], 0.0
+        first, earlier, total = starts[n], leave_user[rank - 1, n], 0.0
         for e in range(first, starts[n + 1]):
-            leave[e] -= residual[e]
-            total += leave[e]
-            region_sums[e - first if columns is None else columns[e]] += leave[e]
+            i = e - first if columns is None else columns[e]
+            leave[e] = fitted = leave[e] - residual[e] + weights[e] * earlier * step[i]
+            total += fitted
+            region_sums[i] += fitted
         user_sums[n] = total
     return change, user_sums, region_sums
 
