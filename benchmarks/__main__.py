@@ -46,8 +46,9 @@ def races(scratch: Path) -> Iterator[Command]:
     for city in paper, City(2500, 32):
         for method in ("ml", "gs", "visits", "pooled", "oracle"):
             yield race(f"attack-{method}", city, features.attack, method)
-        yield race("attack-noisy-release", city, features.attack, "emtf-ffbs", True)
         yield race("localize", city, features.localization)
+    for city in paper, City(1000, 32):
+        yield race("attack-noisy-release", city, features.attack, "emtf-ffbs", True)
     for method in ("emtf-ffbs", "pooled"):
         yield race(f"growth-{method}", huge, features.growth, method)
     yield race("attack-emtf-ffbs", huge, features.attack, "emtf-ffbs")

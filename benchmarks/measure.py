@@ -1,5 +1,6 @@
 """Time a call or a command, with its peak memory."""
 
+import io
 import os
 import resource
 import subprocess
@@ -8,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,7 +40,7 @@ def isolated(function, *arguments):
 
 def timed_race(setup, *arguments) -> dict:
     compiling = []
-    with _compile_timer(compiling.append):
+    with _compile_timer(compiling.append), redirect_stderr(io.StringIO()):
         row = _run(setup(*arguments))
     return row | {"compile_seconds": sum(compiling)}
 

@@ -1,0 +1,26 @@
+"""The benchmark's peers agree with us, and its checks notice when they do not. Nothing is timed."""
+
+import numpy as np
+import pytest
+
+from benchmarks import emtf
+from benchmarks.inputs import City
+
+SMALL = City(users=60, side=6, sweeps=5)
+
+
+@pytest.mark.parametrize("setup", [emtf.estep_viterbi, emtf.estep_ffbs, emtf.score])
+def test_outputs_agree_but_not_once_shuffled(setup):
+    race = setup(SMALL)
+    ours, theirs = race.ours(), race.theirs()
+    race.agree(ours, theirs)
+    with pytest.raises(AssertionError):
+        race.agree(ours, np.roll(theirs, 1, axis=0))
+
+
+def test_the_dense_fit_agrees_but_an_unfinished_one_does_not():
+    race = emtf.fit(SMALL, "emtf-viterbi")
+    ours = race.ours()
+    race.agree(ours, race.theirs())
+    with pytest.raises(AssertionError):
+        race.agree(ours, ours.history()[0])
