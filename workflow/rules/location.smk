@@ -10,7 +10,7 @@ use rule make_product as build_traces with:
         log_of("population"),
     params:
         config=sections("protocol"),
-        code=code("location/traces.py", "workflow/products/population.py"),
+        code=code("location/settings.py", "location/traces.py", "workflow/products/population.py"),
 
 
 use rule make_product as delete_locations with:
@@ -23,7 +23,14 @@ use rule make_product as delete_locations with:
         log_of("trials"),
     params:
         config=sections("seed", "protocol"),
-        code=code("location/grid.py", "location/trials.py", "workflow/products/trials.py"),
+        code=code(
+            "location/evidence.py",
+            "location/grid.py",
+            "location/settings.py",
+            "location/traces.py",
+            "location/trials.py",
+            "workflow/products/trials.py",
+        ),
 
 
 use rule make_product as fit_methods with:

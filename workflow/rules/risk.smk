@@ -14,7 +14,7 @@ use rule run_notebook as pool_traces with:
         log_of("pooled"),
     params:
         config=sections("seed", "city", "protocol", "models"),
-        code=code("location", "figures", "claims/risk.py"),
+        code=code("location", "figures", "claims/claim.py", "claims/risk.py"),
 
 
 use rule run_notebook as sweep_risk with:
@@ -30,4 +30,4 @@ use rule run_notebook as sweep_risk with:
         log_of("risk"),
     params:
         config=sections("seed", "city", "protocol", "models", "risk"),
-        code=code("location", "figures", "claims/risk.py"),
+        code=code("location", "figures", "claims/claim.py", "claims/risk.py"),

@@ -15,6 +15,7 @@ def own_profile_helps(table: pd.DataFrame) -> Finding:
         f"{name}: {row['visits']:.1%} against {row['population']:.1%}"
         for name, row in hits.iterrows()
     )
+    measured = f"True region ranked first by visits against population, under {measured}."
     return Finding(measured, verdict_of(hits["visits"] > hits["population"]))
 
 
@@ -24,12 +25,13 @@ def emtf_localizes_best(table: pd.DataFrame) -> Finding:
     hits = table[table["k"] == 1].pivot(index="defence", columns="method", values="hits")
     emtf, earlier = hits["emtf-ffbs"], hits[["ml", "tf", "gs"]].max(axis=1)
     measured = "; ".join(f"{n}: {emtf[n]:.1%} against at most {earlier[n]:.1%}" for n in hits.index)
+    measured = f"True region ranked first by emtf-ffbs against ml, tf and gs, under {measured}."
     return Finding(measured, verdict_of(emtf > earlier))
 
 
 def awareness_matters(table: pd.DataFrame) -> Finding:
-    """In each setting that adds noise, the strongest attacker re-identifies more traces than the
-    strongest unaware one."""
+    """In each setting that alters reports, the strongest attacker re-identifies more traces than
+    the strongest unaware one."""
     rows = risks(table).dropna(subset="unaware")
     gain = rows["value"] - rows["unaware"]
     measured = (
@@ -47,7 +49,7 @@ def noise_protects_training(table: pd.DataFrame) -> Finding:
     after = ", ".join(
         f"{row['value']:.1%} at epsilon {row['strength']:g}/km" for _, row in noisy.iterrows()
     )
-    measured = f"From {undefended:.1%} to {after}."
+    measured = f"Re-identification goes from {undefended:.1%} to {after}."
     return Finding(measured, verdict_of(noisy["high"] < undefended))
 
 
@@ -57,8 +59,8 @@ def no_cheap_defence(table: pd.DataFrame) -> Finding:
     rows = risks(table).query("target == 'release' and defence != 'none'")
     usable, chance = rows[rows["density_error"] <= USABLE_DENSITY_ERROR], chance_of(table)
     measured = (
-        f"The best of {len(usable)} such settings leaves {usable['value'].min():.1%}; "
-        f"chance is {chance:.1%}."
+        f"The best of {len(usable)} such settings leaves {usable['value'].min():.1%} "
+        f"re-identified; chance is {chance:.1%}."
     )
     return Finding(measured, verdict_of(usable["low"] > chance))
 
@@ -73,6 +75,7 @@ def rotation_is_undone(table: pd.DataFrame, knowledge: str) -> Finding:
         f"sigma {sigma:g} km: {undone[sigma]:.1%} against {laplace['value'][sigma]:.1%}"
         for sigma in undone.index
     )
+    measured = f"Re-identified with the rotation against with Laplace noise alone, at {measured}."
     return Finding(measured, verdict_of(undone >= laplace["low"]))
 
 

@@ -31,7 +31,7 @@ def pooled_beats_visits(pooled: pd.DataFrame) -> Finding:
     """On the cohort, the paired interval of the gain is above 0 at K = 1, at K = 10 and over K."""
     found = rows(pooled, users="cohort", method="pooled", assignment="none")
     measured = "; ".join(f"{row['measure']}: {points(row)}" for _, row in found.iterrows())
-    return Finding(f"{measured}.", verdict_of(found["gain_low"] > 0))
+    return Finding(f"Gain over visits at {measured}.", verdict_of(found["gain_low"] > 0))
 
 
 def pooled_closes_half(pooled: pd.DataFrame) -> Finding:
@@ -58,7 +58,8 @@ def counts_help(knowledge: pd.DataFrame) -> Finding:
     is above 0, for `visits` and for `pooled`."""
     found = rows(knowledge, users="cohort", measure="K = 10")
     measured = "; ".join(f"{row['method']}: {points(row)}" for _, row in found.iterrows())
-    return Finding(f"{measured}.", verdict_of(found["gain_low"] > 0))
+    measured = f"Gain of the true counts over equal shares at K = 10, for {measured}."
+    return Finding(measured, verdict_of(found["gain_low"] > 0))
 
 
 def deletion_leaves_risk(risk: pd.DataFrame) -> Finding:
@@ -77,7 +78,7 @@ def finer_grids_expose(risk: pd.DataFrame) -> Finding:
     if len(accuracy) < 2:
         raise LookupError("a second grid")
     measured = ", ".join(f"{value:.1%} at {side} a side" for side, value in accuracy.items())
-    return Finding(f"{measured}.", verdict_of(accuracy.diff().iloc[1:] > 0))
+    return Finding(f"Accuracy of pooled: {measured}.", verdict_of(accuracy.diff().iloc[1:] > 0))
 
 
 def old_traces_tell_less(risk: pd.DataFrame) -> Finding:
@@ -90,7 +91,8 @@ def old_traces_tell_less(risk: pd.DataFrame) -> Finding:
         interval = f"{old['low']:.1%} to {old['high']:.1%}"
         parts.append(f"{method}: {old['accuracy']:.1%} ({interval}) against {usual:.1%}")
         checks.append(old["high"] < usual)
-    return Finding(f"{'; '.join(parts)}.", verdict_of(checks))
+    measured = f"Accuracy from the earliest trace against a random one, for {'; '.join(parts)}."
+    return Finding(measured, verdict_of(checks))
 
 
 CLAIMS = [
@@ -129,7 +131,7 @@ CLAIMS = [
     Claim(
         "trace-counts-help",
         "ours",
-        "Knowing how many traces each user has helps an attacker.",
+        "Knowing how many traces each user has clearly helps an attacker.",
         ("trace_counts",),
         "pooled",
         counts_help,
@@ -153,7 +155,7 @@ CLAIMS = [
     Claim(
         "old-traces-tell-less",
         "ours",
-        "A profile learnt from a user's earliest trace identifies the later ones less well.",
+        "A profile learnt from a user's earliest trace identifies later ones clearly less well.",
         ("risk",),
         "risk-split",
         old_traces_tell_less,

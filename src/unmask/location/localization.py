@@ -109,7 +109,7 @@ def expected_error(repeats: Sequence[Located]) -> Estimate:
 def _posteriors(profiles: Profiles, likelihoods: Floats, by_user: list[Ints]) -> Iterator[Floats]:
     """(traces, length, regions) for each user's symbols."""
     everyone = slice(0, len(by_user))
-    if isinstance(profiles, IndependentProfiles):
+    if profiles.memoryless:
         for shares, symbols in zip(profiles.initial(everyone), by_user, strict=True):
             joint = likelihoods[symbols] * shares.clip(PROBABILITY_FLOOR)
             yield joint / joint.sum(axis=2, keepdims=True)

@@ -10,7 +10,6 @@ from unmask.compiled import kernel
 from unmask.location.attacks import PROBABILITY_FLOOR, Attack, Profiles
 from unmask.location.evidence import Evidence
 from unmask.location.hidden import HiddenChain, report_likelihoods
-from unmask.location.profiles.independent import IndependentProfiles
 from unmask.location.smoothing import count_visits
 
 # Above this rank, a matrix for each report saves little time and takes much memory.
@@ -35,7 +34,7 @@ class NoisyAttack(Attack):
         )
         few = np.count_nonzero(likelihoods) < SPARSE_SHARE * likelihoods.size
         mixer = sparse.csr_array(likelihoods) if few else likelihoods
-        if isinstance(self.profiles, IndependentProfiles):
+        if self.profiles.memoryless:
             chances = mixer @ self.profiles.initial(users).T.clip(PROBABILITY_FLOOR)
             return np.asarray(count_visits(symbols, len(likelihoods)) @ np.log(chances))
 
