@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm, Normalize, PowerNorm
@@ -28,11 +29,12 @@ def filter_counts(filters: pd.DataFrame) -> Figure:
     """Columns: step, rows, users."""
     figure, axes = panels(1, 2, (8.0, 1.2 + 0.28 * len(filters)), sharey=True)
     for panel, column, label in zip(axes, ("rows", "users"), ("Check-ins", "Users"), strict=True):
-        bars = panel.barh(filters["step"], filters[column], color=COLOURS[0], height=0.6)
-        panel.bar_label(bars, [f"{count:,}" for count in filters[column]], padding=3)
+        sns.barplot(filters, x=column, y="step", color=COLOURS[0], width=0.6, ax=panel)
+        for step, count in enumerate(filters[column]):
+            panel.text(count, step, f" {count:,}", va="center")
         panel.set(xlabel=f"{label} left", xlim=(0, 1.25 * filters[column].max()), xticks=[])
         panel.grid(False)
-    axes[0].invert_yaxis()
+    axes[0].set_ylabel("")
     return figure
 
 
