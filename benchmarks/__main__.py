@@ -78,7 +78,7 @@ def main(wanted: list[str]) -> None:
                 print(f"{task} ({size}): {row['ours_seconds']:.3g} s{ratio}", flush=True)
                 rows.append(row)
     if not rows:
-        sys.exit(f"No task contains {' or '.join(wanted)}; docs/performance.md lists them.")
+        sys.exit(f"No task contains {' or '.join(wanted)}. Run without arguments for every task.")
     table = pd.DataFrame(rows, columns=COLUMNS)
     table["ratio"] = table["peer_seconds"] / table["ours_seconds"]
     results = ROOT / "results/bench"

@@ -21,7 +21,7 @@ def speed_figure(table: pd.DataFrame) -> Figure:
         if pd.notna(race.ratio):
             end = max(race.ours_seconds, race.peer_seconds), row
             time.annotate(f"{race.ratio:.3g}x", end, (6, -3), textcoords="offset points", size=8)
-    time.set_yticks(rows, table["task"] + " (" + table["size"] + ")", size=7.5)
+    time.set_yticks(rows, (table["task"] + ": " + table["size"]).str.rstrip(": "), size=7.5)
     time.set_ylim(len(table), -1)
     time.margins(x=0.1)
     figure.legend(*time.get_legend_handles_labels(), loc="outside lower center", ncols=2)
