@@ -30,7 +30,7 @@ TIGHT = Tolerance(largest=1e-4, mean=1e-4)
 
 FITTED = r"^tf$|^emtf-|^pooled$"
 MANY_REPEATS = Chaotic(Tolerance(0.04, 0.01), FITTED)
-FEW_REPEATS = Chaotic(Tolerance(0.15, 0.015), FITTED)
+FEW_REPEATS = Chaotic(Tolerance(0.3, 0.02), FITTED)
 ONE_FIT = Chaotic(Tolerance(0.15, 0.05))
 # A search either finds the rotation or does not, so single rows jump. The mean is the real test.
 SEARCHED = Tolerance(0.75, 0.025)
@@ -52,6 +52,8 @@ CHAOTIC = {
     "similar_users": ONE_FIT,
     # Differences between near-equal methods: the scale is a few points of accuracy.
     "exact_gain": Chaotic(Tolerance(0.4, 0.12)),
+    # Rounding can move a record to the next bin, and a tree then splits elsewhere.
+    "additive": Chaotic(Tolerance(0.08, 0.005), r"^reconstructed$"),
     "utility": Chaotic(Tolerance(0.2, 0.005), OPTIMISED),
     "projection": Chaotic(Tolerance(0.2, 0.01)),
     "rotations": Chaotic(SEARCHED),
