@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from unmask.config import Config
 from unmask.data.checkins import read_checkins
@@ -20,7 +19,7 @@ from unmask.location.trials import Trial, draw_trials
 from unmask.seeding import stream
 
 ROOT = Path(__file__).parents[1]
-NYC = Config.checked(yaml.safe_load((ROOT / "config/nyc.yaml").read_text("utf-8"))).city
+NYC = Config.from_file(ROOT / "config/nyc.yaml").city
 
 
 class City(NamedTuple):

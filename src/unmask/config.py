@@ -1,7 +1,10 @@
 """The config of a run: each section is defined beside the code that it steers."""
 
 import re
+from pathlib import Path
+from typing import Self
 
+import yaml
 from pydantic import Field, field_validator
 
 from unmask.data.settings import City
@@ -30,6 +33,10 @@ class Config(Settings):
     defences: DefenceSweep = DefenceSweep()
     joined: Joined = Joined()
     perturbation: Perturbation = Perturbation()
+
+    @classmethod
+    def from_file(cls, path: str | Path) -> Self:
+        return cls.checked(yaml.safe_load(Path(path).read_text("utf-8")))
 
     @field_validator("run")
     @classmethod

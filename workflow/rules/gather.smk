@@ -1,7 +1,5 @@
 # The inputs of the rules in report.smk.
 
-import yaml
-
 PUBLISHED = "results/published"
 PUBLISHED_CONFIG = "config/nyc.yaml"
 
@@ -25,7 +23,6 @@ def receipts(wildcards):
 
 def only_the_published_config(wildcards):
     """Refuse while the DAG is built, and not after a whole run."""
-    published = Config.checked(yaml.safe_load(Path(PUBLISHED_CONFIG).read_text("utf-8")))
-    if CONFIG != published:
+    if CONFIG != Config.from_file(PUBLISHED_CONFIG):
         stop(f"Only a run of {PUBLISHED_CONFIG}, unchanged, is published. Use `make publish`.")
     return []

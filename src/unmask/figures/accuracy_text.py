@@ -2,15 +2,16 @@
 
 import pandas as pd
 
+from unmask.figures.markdown import markdown_table
+
 
 def summary_in_words(summary: pd.DataFrame) -> str:
     """A table of percentages. Columns: method, measure, accuracy, low, high."""
-    measures = list(summary["measure"].unique())
-    lines = [["Method", *measures], ["---"] * (len(measures) + 1)]
+    lines = []
     for method, rows in summary.groupby("method", sort=False):
         shares = 100 * rows[["accuracy", "low", "high"]].to_numpy()
         lines.append([f"`{method}`", *("{:.1f} ({:.1f} to {:.1f})".format(*s) for s in shares)])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return markdown_table(["Method", *summary["measure"].unique()], lines)
 
 
 def ordering_in_words(summary: pd.DataFrame) -> str:

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from unmask.location.profiles import METHODS
+from unmask.figures.markdown import markdown_table
+from unmask.location.study import by_strength
 from unmask.location.sweeps.tables import VARIED, at_top_k
 
 WORDING = {
@@ -16,20 +17,17 @@ WORDING = {
 
 def ends_in_words(table: pd.DataFrame) -> str:
     """A table of each method's accuracy at both ends of each sweep."""
-    methods = table["method"].unique()
-    lines = [["Sweep", *(f"`{method}`" for method in methods)], ["---"] * (len(methods) + 1)]
+    lines = []
     for sweep, rows in at_top_k(table).groupby("sweep", sort=False):
         ends = 100 * rows.groupby("method", sort=False)["accuracy"].agg(["first", "last"])
         span = " to ".join(_value(row) for _, row in rows.iloc[[0, -1]].iterrows())
         lines.append([f"{sweep}: {span}", *(f"{a:.0f} to {b:.0f}" for a, b in ends.to_numpy())])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return markdown_table(["Sweep", *(f"`{name}`" for name in table["method"].unique())], lines)
 
 
 def best_attack(table: pd.DataFrame) -> pd.DataFrame:
     """For each setting of each sweep, the row of the best attack; a yardstick only if none ran."""
-    rows = at_top_k(table)
-    rows = rows.assign(attack=[not METHODS[method].told_groups for method in rows["method"]])
-    ranked = rows.sort_values(["attack", "accuracy"], kind="stable")
+    ranked = by_strength(at_top_k(table))
     return ranked.drop_duplicates(["sweep", *set(VARIED.values())], keep="last").sort_index()
 
 

@@ -43,12 +43,17 @@ def fit_method(
     return fitted
 
 
+def as_attack(fitted: Profiles | Attack, evidence: Evidence) -> Attack:
+    """Profiles become the Bayesian attack that suits the release."""
+    if isinstance(fitted, Attack):
+        return fitted
+    clean = evidence.release_emission is None and MISSING not in evidence.release
+    return (BayesianAttack if clean else NoisyAttack)(fitted, evidence)
+
+
 def rank_fitted(fitted: Profiles | Attack, trial: Trial, evidence: Evidence | None = None) -> Ranks:
-    if isinstance(fitted, Profiles):
-        evidence = evidence or trial.evidence
-        clean = evidence.release_emission is None and MISSING not in evidence.release
-        fitted = (BayesianAttack if clean else NoisyAttack)(fitted, evidence)
-    return rank_owners(fitted, trial.owner, trial.cohort.users)
+    attack = as_attack(fitted, evidence or trial.evidence)
+    return rank_owners(attack, trial.owner, trial.cohort.users)
 
 
 def evaluate(method: str, trial: Trial, models: Models, evidence: Evidence | None = None) -> Ranks:
@@ -94,6 +99,10 @@ def summary_table(ranks: Mapping[str, Sequence[Ranks]]) -> pd.DataFrame:
 
 def strongest(summary: pd.DataFrame, measure: str) -> pd.Series:
     """The row of `summary_table` with the best attack; a yardstick only if there is no attack."""
-    rows = summary[summary["measure"] == measure]
+    return by_strength(summary[summary["measure"] == measure]).iloc[-1]
+
+
+def by_strength(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows with a method and its accuracy, the best attack last. Yardsticks come first."""
     attack = [not profiles.METHODS[method].told_groups for method in rows["method"]]
-    return rows.assign(attack=attack).sort_values(["attack", "accuracy"]).iloc[-1]
+    return rows.assign(attack=attack).sort_values(["attack", "accuracy"], kind="stable")

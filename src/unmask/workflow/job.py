@@ -6,7 +6,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import yaml
 from pydantic import TypeAdapter
 
 from unmask.config import Config
@@ -33,7 +32,7 @@ class Job:
     ) -> None:
         self.by_rule = not isinstance(config, str)
         if isinstance(config, str):
-            config = Config.checked(yaml.safe_load(Path(config).read_text("utf-8"))).model_dump()
+            config = Config.from_file(config).model_dump()
         self.config = Sections(config)
         self.inputs = dict(inputs or {})
         self.threads = threads

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from unmask.location.assignment import assign
-from unmask.location.attacks import BayesianAttack, Profiles
 from unmask.location.grid import Grid
 from unmask.location.metrics import paired_gain
 from unmask.location.profiles.oracle import MAX_USERS
 from unmask.location.ranking import Ranks
 from unmask.location.settings import Models, Protocol
-from unmask.location.study import MEASURES, fit_method, rank_fitted, summary_table
+from unmask.location.study import MEASURES, as_attack, fit_method, rank_fitted, summary_table
 from unmask.location.traces import Population
 from unmask.location.trials import Trial, draw_trials
 from unmask.parallel import parallel_map
@@ -64,11 +63,10 @@ def rank_variants(
         quotas = {EQUAL: np.ones(evidence.users), COUNTS: np.bincount(trial.owner).astype(float)}
         ranks = {}
         for method, steps in STEPS.items():
-            fitted = fit_method(method, trial, models)
-            attack = BayesianAttack(fitted, evidence) if isinstance(fitted, Profiles) else fitted
+            attack = as_attack(fit_method(method, trial, models, evidence), evidence)
             for step in steps:
                 final = attack if step == PLAIN else assign(attack, evidence.release, quotas[step])
-                ranks[method, step] = rank_fitted(final, trial)
+                ranks[method, step] = rank_fitted(final, trial, evidence)
         return ranks
 
     repeats = parallel_map(run, trials, threads)
