@@ -9,8 +9,11 @@ from scipy.stats import chisquare
 
 from benchmarks import dense
 from unmask.location.grid import MISSING
+from unmask.location.settings import Models
 from unmask.location.tensor import estep
 from unmask.location.tensor.factors import FLOOR, Factors
+from unmask.location.tensor.lumps import Lumps
+from unmask.location.tensor.mstep import maximise
 from unmask.location.tensor.profiles import TensorProfiles
 from unmask.location.tensor.statistics import tally
 
@@ -129,3 +132,25 @@ def test_ffbs_approaches_the_exact_step_on_many_regions(noisy):
     for estimate, truth in zip(sampled, exact, strict=True):
         variance = (truth.toarray() + 0.002) / 10_000
         assert (abs((estimate - truth).toarray()) < 7 * np.sqrt(variance)).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lumping_alike_regions_changes_neither_step(seed):
+    profiles, training, likelihood, _ = problem(seed, False, users=9, regions=12, traces=2)
+    lumps = Lumps.of(np.isin(np.arange(12), [0, 1, 2, 3, 4, 9]))
+    training[~np.isin(training, [0, 1, 2, 3, 9])] = MISSING
+    factors = profiles.parameters.of_regions(lumps.kept[lumps.lump])
+    whole = TensorProfiles(factors, profiles.observed)
+    lumped = whole.lumped(lumps)
+
+    expected, found = (estep.exact(each, training, likelihood) for each in (whole, lumped))
+    members = np.eye(len(lumps.kept))[lumps.lump]
+    sums = [matrix @ members for matrix in expected]
+    sums[-1] = members.T @ sums[-1]
+    for ours, truth in zip(found, sums, strict=True):
+        np.testing.assert_allclose(ours.toarray(), truth, atol=1e-12)
+
+    for models in Models(sweeps=3), Models(sweeps=500, tolerance=0.05):
+        fitted = maximise(lumped.parameters, found, models, lumped.sizes).of_regions(lumps.lump)
+        reference = maximise(factors, expected, models)
+        np.testing.assert_allclose(np.hstack(fitted), np.hstack(reference), atol=1e-6)

@@ -9,40 +9,48 @@ from unmask.location.evidence import Evidence
 from unmask.location.profiles import tf
 from unmask.location.settings import Models
 from unmask.location.tensor import estep
+from unmask.location.tensor.factors import Factors
 from unmask.location.tensor.mstep import maximise
 from unmask.location.tensor.profiles import TensorProfiles
-from unmask.location.tensor.statistics import Statistics, tally
+from unmask.location.tensor.statistics import tally
 
-Expectation = Callable[[TensorProfiles, Ints, Floats], Statistics]
+Cycle = Callable[[TensorProfiles, Ints, Floats], Factors]
 
 
 def fit_viterbi(evidence: Evidence, models: Models, rng: np.random.Generator) -> TensorProfiles:
-    def expect(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Statistics:
-        return tally(estep.viterbi(profiles, training, likelihood), profiles.regions)
+    def cycle(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Factors:
+        paths = estep.viterbi(profiles, training, likelihood)
+        return maximise(profiles.parameters, tally(paths, profiles.regions), models)
 
-    return _fit(evidence, models, rng, expect)
+    return _fit(evidence, models, rng, cycle)
 
 
 def fit_ffbs(evidence: Evidence, models: Models, rng: np.random.Generator) -> TensorProfiles:
-    def expect(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Statistics:
+    def cycle(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Factors:
         paths = estep.ffbs(profiles, training, likelihood, models.samples, rng)
-        return tally(paths, profiles.regions)
+        return maximise(profiles.parameters, tally(paths, profiles.regions), models)
 
-    return _fit(evidence, models, rng, expect)
+    return _fit(evidence, models, rng, cycle)
 
 
 def fit_exact(evidence: Evidence, models: Models, rng: np.random.Generator) -> TensorProfiles:
-    return _fit(evidence, models, rng, estep.exact)
+    def cycle(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Factors:
+        # With no sampling to part them, regions that are alike after `tf` stay alike.
+        lumps = estep.alike(profiles.history()[0], training, likelihood)
+        lumped = profiles.lumped(lumps)
+        statistics = estep.exact(lumped, training, likelihood)
+        return maximise(lumped.parameters, statistics, models, lumped.sizes).of_regions(lumps.lump)
+
+    return _fit(evidence, models, rng, cycle)
 
 
 def _fit(
-    evidence: Evidence, models: Models, rng: np.random.Generator, expect: Expectation
+    evidence: Evidence, models: Models, rng: np.random.Generator, cycle: Cycle
 ) -> TensorProfiles:
     profiles = tf.fit(evidence, models, rng)
     likelihood = evidence.training_likelihood()
     everyone = np.ones(evidence.users, bool)
     for _ in range(models.cycles):
-        statistics = expect(profiles, evidence.training, likelihood)
-        factors = maximise(profiles.parameters, statistics, models)
+        factors = cycle(profiles, evidence.training, likelihood)
         profiles = TensorProfiles(factors, everyone, profiles)
     return profiles

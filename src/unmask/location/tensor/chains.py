@@ -18,6 +18,7 @@ class Chains(NamedTuple):
 
     `origin` and `destination` are (rank, regions), the others (chains, regions). So each matrix
     has rank + 2 components: the shared ones, then that of `leave`, then that of `enter`.
+    A column may stand for several alike regions, and then holds the values of each.
     """
 
     origin: Floats
@@ -25,16 +26,19 @@ class Chains(NamedTuple):
     leave: Floats
     enter: Floats
     scale: Floats
+    sizes: Floats
+    """(regions,) how many regions each column stands for."""
 
     @classmethod
-    def of(cls, factors: Factors, users: Ints) -> "Chains":
+    def of(cls, factors: Factors, users: Ints, sizes: Floats) -> "Chains":
         leave = factors.leave_user[:, users].T @ factors.leave_region
         leave += SMOOTHING
         enter = factors.enter_user[:, users].T @ factors.enter_region
-        totals = leave * leave.shape[1]
-        totals += factors.destination.sum(axis=1) @ factors.origin
-        totals += enter.sum(axis=1, keepdims=True)
-        return cls(factors.origin, factors.destination, leave, enter, np.reciprocal(totals, totals))
+        totals = leave * sizes.sum()
+        totals += factors.destination @ sizes @ factors.origin
+        totals += (enter @ sizes)[:, None]
+        scale = np.reciprocal(totals, totals)
+        return cls(factors.origin, factors.destination, leave, enter, scale, sizes)
 
     def factors(self, chain: int) -> tuple[Floats, Floats]:
         ones = np.ones(self.scale.shape[1])
@@ -52,20 +56,22 @@ class Chains(NamedTuple):
         rank, regions = self.origin.shape
         ones = np.ones(regions)
         left, right = np.vstack([self.origin, ones]), np.vstack([self.destination, ones])
+        right *= self.sizes
         scaled_leave, scaled_enter = self.scale * self.leave, self.scale * self.enter
+        scaled_enter *= self.sizes
         cores = np.empty((rank + 2, rank + 2, len(self.scale)))
         fixed = np.r_[:rank, rank + 1]
         products = (right[:, None] * left).reshape(-1, regions) @ self.scale.T
         cores[:-1, fixed] = products.reshape(rank + 1, rank + 1, -1)
         cores[:-1, rank] = right @ scaled_leave.T
         cores[-1, fixed] = left @ scaled_enter.T
-        cores[-1, rank] = np.einsum("ci,ci->c", scaled_leave, self.enter)
+        cores[-1, rank] = np.einsum("ci,ci->c", scaled_enter, self.leave)
         return cores
 
     def settled(self, cores: Floats) -> Floats:
         """(components, chains) weights of the last of POWER_STEPS steps from uniform."""
         # The `leave` component spreads evenly over the regions, as the start does.
-        return np.asarray(_power(cores, POWER_STEPS) / self.scale.shape[1])
+        return np.asarray(_power(cores, POWER_STEPS) / self.sizes.sum())
 
     def stationary(self) -> Floats:
         """(chains, regions)"""
@@ -75,12 +81,12 @@ class Chains(NamedTuple):
         return np.asarray(stationary)
 
 
-def average_chain(factors: Factors, blocks: list[Ints]) -> Chains:
+def average_chain(factors: Factors, blocks: list[Ints], sizes: Floats) -> Chains:
     """The mean matrix of the users in `blocks`, as one chain of twice the rank."""
     scale, leave = np.zeros((2, 1, factors.origin.shape[1]))
     enter = np.zeros_like(factors.enter_region)
     for users in blocks:
-        chains = Chains.of(factors, users)
+        chains = Chains.of(factors, users, sizes)
         scale += chains.scale.sum(axis=0)
         leave += (chains.scale * chains.leave).sum(axis=0)
         enter += factors.enter_user[:, users] @ chains.scale
@@ -90,6 +96,7 @@ def average_chain(factors: Factors, blocks: list[Ints]) -> Chains:
         leave,
         np.zeros_like(leave),
         np.full_like(leave, 1 / sum(map(len, blocks))),
+        sizes,
     )
 
 

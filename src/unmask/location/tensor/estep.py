@@ -8,29 +8,30 @@ from scipy import sparse
 from unmask.arrays import Floats, Ints
 from unmask.location.grid import MISSING
 from unmask.location.tensor.filtering import Block, sample_paths, smooth_paths
+from unmask.location.tensor.lumps import Lumps
 from unmask.location.tensor.profiles import TensorProfiles
 from unmask.location.tensor.statistics import Statistics
 from unmask.location.tensor.viterbi import best_paths
 
 
+def alike(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Lumps:
+    """Lump the regions that have no parameter above the floor, and could have given no report."""
+    reportable = _reported(training, likelihood)[1][:-1].any(axis=0)
+    return Lumps.of(profiles.parameters.fitted_regions() | reportable)
+
+
 def viterbi(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Ints:
     """(users, 1, traces, length) the most probable completion of each trace."""
     traces, length = training.shape[1:]
+    lumps = alike(profiles, training, likelihood)
     symbols, likelihood = _reported(training, likelihood)
-    # Regions with no parameter above the floor and no report are alike: one stands for all.
-    wanted = profiles.parameters.fitted_regions() | likelihood[:-1].any(axis=0)
-    wanted[np.argmin(wanted)] = True
-    kept = np.flatnonzero(wanted)
-    likelihood = likelihood.take(kept, axis=1)
+    likelihood = likelihood.take(lumps.kept, axis=1)
     paths = np.empty_like(training)
-    for chains, users, chain in profiles.blocks(np.arange(len(training))):
-        origin, destination, leave, enter, scale, initial = (
-            array.take(kept, axis=1) for array in (*chains, chains.stationary())
-        )
+    for chains, users, chain in profiles.lumped(lumps).blocks(np.arange(len(training))):
         reports = np.repeat(chain, traces), symbols[users].reshape(-1, length), likelihood
-        shared = origin.T @ destination
-        best = best_paths(origin, destination, leave, enter, scale, initial, *reports, shared)
-        paths[users] = kept[best].reshape(-1, traces, length)
+        shared = chains.origin.T @ chains.destination
+        best = best_paths(*chains[:5], chains.stationary(), *reports, shared)
+        paths[users] = lumps.kept[best].reshape(-1, traces, length)
     return paths[:, None]
 
 
@@ -54,8 +55,11 @@ def ffbs(
 
 
 def exact(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Statistics:
-    """The expectations themselves, which `ffbs` estimates."""
-    regions = profiles.regions
+    """The expectations themselves, which `ffbs` estimates. For lumps, the sums over each."""
+    regions, sizes = profiles.regions, profiles.sizes
+    training, likelihood = _reported(training, likelihood)
+    if profiles.lumps:
+        likelihood = likelihood.take(profiles.lumps.kept, axis=1) * sizes
     weights, departures, arrivals = np.empty((3, len(training), regions))
     pairs = np.zeros((regions, regions))
     for users, block in _blocks(profiles, training, likelihood):
@@ -71,7 +75,7 @@ def exact(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Stati
         departures[users] = posterior[:, :, :-1].sum(axis=(1, 2))
         arrivals[users] = posterior[:, :, 1:].sum(axis=(1, 2))
         avoided = 1 - visited.reshape(len(users), -1, regions).clip(0, 1)
-        weights[users] = 1 - avoided.prod(axis=1)
+        weights[users] = (1 - avoided.prod(axis=1)) * sizes
 
         # The posterior of a move is before[i] * (shared[i, j] + leave[i] + enter[j]) * after[j].
         before, after = before[:, :-1], after[:, 1:] * weight[:, 1:]

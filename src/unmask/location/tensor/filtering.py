@@ -33,7 +33,7 @@ class Block(NamedTuple):
     reports: Ints
     """(traces, length)"""
     likelihood: Floats
-    """[report, region]; the last row, that of MISSING, is ones."""
+    """[report, region]; the last row, that of MISSING, is how many regions each stands for."""
     spans: Ints
     """[report] the first region in which the report is possible, and one past the last."""
 
@@ -107,7 +107,7 @@ def smooth_paths(block: Block) -> tuple[Floats, Floats, Floats, Floats]:
     cores, forward, totals = _workspace(components, length)
     # The part of forward[slot + 1] whose paths have been in each region.
     marked, moved = np.empty((components, regions)), np.empty((components, regions))
-    first = np.empty(regions)
+    first, single = np.empty(regions), 1 / block.likelihood[-1]
     for trace in range(traces):
         _filter(block, trace, cores, forward, totals)
         for k in range(components):
@@ -134,7 +134,7 @@ def smooth_paths(block: Block) -> tuple[Floats, Floats, Floats, Floats]:
                 for i in range(regions):
                     first[i] += right[k, i] * (everyone - marked[k, i])
             for i in range(regions):
-                first[i] *= scale[i] * seen[i]
+                first[i] *= scale[i] * seen[i] * single[i]
             np.dot(core, marked, moved)
             for k in range(components):
                 for i in range(regions):
@@ -170,7 +170,7 @@ def _filter(block: Block, trace: int, cores: Floats, forward: Floats, totals: Fl
         forward[0, k] = block.settled[k, c]
         mass = 0.0
         for i in range(regions):
-            mass += right[k, i]
+            mass += right[k, i] * likelihood[-1, i]
         cores[-1, 0, k] = mass
         for after in range(components):
             cores[0, after, k] = shared[k, after, c]

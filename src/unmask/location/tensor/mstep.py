@@ -26,23 +26,32 @@ Indices: TypeAlias = NDArray[np.uint64]
 Rows: TypeAlias = tuple[Indices, Indices, Floats]
 
 
-def maximise(start: Factors, statistics: Statistics, models: Models) -> Factors:
-    """Sweep from `start` until the mean relative change is under the tolerance."""
-    regions = statistics.pairs.shape[0]
+def maximise(
+    start: Factors, statistics: Statistics, models: Models, sizes: Floats | None = None
+) -> Factors:
+    """Sweep from `start` until the mean relative change is under the tolerance.
+
+    A column may stand for `sizes` alike regions: its factors are those of each, and its statistics
+    the sums over them.
+    """
+    (rank, users), width = start.leave_user.shape, statistics.pairs.shape[0]
+    sizes = np.ones(width) if sizes is None else sizes
     # The factors of a region that no trace touches are best at the floor: leave them out.
     used = np.flatnonzero(statistics.pairs.sum(axis=0) + statistics.pairs.sum(axis=1))
     if not len(used):
         return Factors(*(np.full_like(factor, FLOOR) for factor in start))
-    if len(used) < regions:
+    if len(used) < width:
         statistics = Statistics(*(matrix[:, used] for matrix in statistics))
         statistics = statistics._replace(pairs=statistics.pairs[used])
     factors = start.of_regions(used)
-    enough = models.tolerance * sum(factor.size for factor in start)
-    _sweep(factors, statistics, regions, models, enough)
-    return factors.among(used, regions)
+    enough = models.tolerance * rank * (2 * users + 4 * sizes.sum())
+    _sweep(factors, statistics, sizes[used], sizes.sum(), models, enough)
+    return factors.among(used, width)
 
 
-def _sweep(f: Factors, statistics: Statistics, regions: int, models: Models, enough: float) -> None:
+def _sweep(
+    f: Factors, statistics: Statistics, sizes: Floats, regions: float, models: Models, enough: float
+) -> None:
     weights, weights_t = _both_ways(statistics.weights)
     arrivals, pairs = _both_ways(statistics.arrivals), _both_ways(statistics.pairs)
     by_user, by_region = statistics.weights.sum(axis=1), statistics.weights.sum(axis=0)
@@ -52,11 +61,13 @@ def _sweep(f: Factors, statistics: Statistics, regions: int, models: Models, eno
     # Without columns, the loops over full rows are compiled to vector instructions.
     gathered = None if _is_full(statistics.weights) else columns.astype(np.uint16)
     entries = starts, gathered, values, statistics.departures.data, leave, np.empty_like(leave)
+    shared = *f[2:4], sizes, *pairs, by_region, weights_t, *f[4:]
+    enter = *f[4:], np.ones(len(by_user)), *arrivals, by_user, weights, *f[2:4]
     penalty = models.penalty
     for _ in range(models.sweeps):
-        change, leave_by_user, leave_by_region = _fit_leave(*f, *entries, regions, penalty)
-        change += _fit_term(*f[2:4], *pairs, by_region, leave_by_region, weights_t, *f[4:], penalty)
-        change += _fit_term(*f[4:], *arrivals, by_user, leave_by_user, weights, *f[2:4], penalty)
+        change, leave_by_user, leave_by_region = _fit_leave(*f, *entries, sizes, regions, penalty)
+        change += _fit_term(*shared, leave_by_region, sizes, penalty)
+        change += _fit_term(*enter, leave_by_user, sizes, penalty)
         if change < enough:
             break
 
@@ -86,7 +97,8 @@ def _fit_leave(
     departures: Floats,
     leave: Floats,
     residual: Floats,
-    regions: int,
+    sizes: Floats,
+    regions: float,
     penalty: float,
 ) -> tuple[float, Floats, Floats]:
     """Update the two factors of the leave term, one component at a time.
@@ -95,7 +107,8 @@ def _fit_leave(
     and the sums of `leave` by user and by region.
     """
     (rank, users), width = leave_user.shape, leave_region.shape[1]
-    shared, enter = _row_totals(origin, destination), _row_totals(enter_user, enter_region)
+    shared = _row_totals(origin, destination, sizes)
+    enter = _row_totals(enter_user, enter_region, sizes)
     for n in range(users):
         first = starts[n]
         for e in range(first, starts[n + 1]):
@@ -137,9 +150,9 @@ def _fit_leave(
                 slope[i] += rest * above
                 curvature[i] += weight * new * new
         for j in range(width):
-            new = max(FLOOR, (slope[j] + v[j] * curvature[j]) / (curvature[j] + penalty))
+            new = max(FLOOR, (slope[j] + v[j] * curvature[j]) / (curvature[j] + penalty * sizes[j]))
             step[j] = new - v[j]
-            change += abs(step[j]) / v[j]
+            change += sizes[j] * abs(step[j]) / v[j]
             v[j] = new
             slope[j] = curvature[j] = 0.0
     user_sums, region_sums = np.zeros(users), np.zeros(width)
@@ -158,13 +171,15 @@ def _fit_leave(
 def _fit_term(
     left: Floats,
     right: Floats,
+    row_sizes: Floats,
     counts: Rows,
     counts_t: Rows,
     weight: Floats,
-    leave: Floats,
     weights: Rows,
     other_left: Floats,
     other_right: Floats,
+    leave: Floats,
+    sizes: Floats,
     penalty: float,
 ) -> float:
     """Update the shared or the enter term, left[:, row] @ right[:, destination].
@@ -175,13 +190,17 @@ def _fit_term(
     rank = len(left)
     other = _product(weights, other_left)
 
-    target = _product(counts, right)
-    explained = np.dot(np.dot(right, other_right.T), other)
+    summed = np.empty(right.shape)
     for k in range(rank):
-        total = _total(right[k])
+        for j in range(len(sizes)):
+            summed[k, j] = right[k, j] * sizes[j]
+    target = _product(counts, right)
+    explained = np.dot(np.dot(summed, other_right.T), other)
+    for k in range(rank):
+        total = _total(right[k], sizes)
         for row in range(left.shape[1]):
             target[k, row] -= explained[k, row] + total * leave[row]
-    change = _descend(left, target, np.dot(right, right.T), weight, penalty)
+    change = _descend(left, target, np.dot(summed, right.T), weight, row_sizes, penalty)
 
     target = _product(counts_t, left)
     explained = np.dot(np.dot(left, other.T), other_right)
@@ -192,14 +211,16 @@ def _fit_term(
             total += left[k, row] * leave[row]
             weighted[k, row] = left[k, row] * weight[row]
         for j in range(right.shape[1]):
-            target[k, j] -= explained[k, j] + total
+            target[k, j] -= sizes[j] * (explained[k, j] + total)
     gram = np.dot(weighted, left.T)
-    return change + _descend(right, target, gram, np.ones(right.shape[1]), penalty)
+    return change + _descend(right, target, gram, sizes, sizes, penalty)
 
 
 @kernel
-def _descend(factor: Floats, target: Floats, gram: Floats, weight: Floats, penalty: float) -> float:
-    """One pass on weight x'Gx - 2 target'x + penalty x'x, for every column x of `factor`."""
+def _descend(
+    factor: Floats, target: Floats, gram: Floats, weight: Floats, sizes: Floats, penalty: float
+) -> float:
+    """One pass on weight x'Gx - 2 target'x + size penalty x'x, for every column x of `factor`."""
     rank, size = factor.shape
     others, overlap = np.zeros(size), np.zeros(rank + 3)
     change = 0.0
@@ -215,27 +236,28 @@ def _descend(factor: Floats, target: Floats, gram: Floats, weight: Floats, penal
                 others[x] += a * fa[x] + b * fb[x] + c * fc[x] + d * fd[x]
         own = gram[k, k]
         for x in range(size):
-            new = max(FLOOR, (target[k, x] - weight[x] * others[x]) / (weight[x] * own + penalty))
-            change += abs(new - factor[k, x]) / factor[k, x]
+            curvature = weight[x] * own + penalty * sizes[x]
+            new = max(FLOOR, (target[k, x] - weight[x] * others[x]) / curvature)
+            change += sizes[x] * abs(new - factor[k, x]) / factor[k, x]
             factor[k, x] = new
             others[x] = 0.0
     return change
 
 
 @kernel
-def _total(values: Floats) -> float:
+def _total(values: Floats, sizes: Floats) -> float:
     total = 0.0
     for index in range(len(values)):
-        total += values[index]
+        total += values[index] * sizes[index]
     return total
 
 
 @kernel
-def _row_totals(left: Floats, right: Floats) -> Floats:
+def _row_totals(left: Floats, right: Floats, sizes: Floats) -> Floats:
     """The row sums of left.T @ right."""
     totals = np.zeros(left.shape[1])
     for k in range(len(left)):
-        mass = _total(right[k])
+        mass = _total(right[k], sizes)
         for row in range(len(totals)):
             totals[row] += left[k, row] * mass
     return totals

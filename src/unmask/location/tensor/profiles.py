@@ -10,6 +10,7 @@ from unmask.arrays import Bools, Floats, Ints
 from unmask.location.attacks import Profiles
 from unmask.location.tensor.chains import Chains, average_chain
 from unmask.location.tensor.factors import Factors
+from unmask.location.tensor.lumps import Lumps
 
 # Entries of a (users, regions) array that are worked on at once; these stay in the cache.
 BLOCK_ENTRIES = 1 << 16
@@ -22,10 +23,20 @@ class TensorProfiles(Profiles):
     """(users,) who has an observed row. The others get the average matrix of these."""
     previous: "TensorProfiles | None" = None
     """The profiles of the EM cycle before."""
+    lumps: Lumps | None = None
+    """If given, the parameters have a column for each of these, and not for each region."""
 
     @property
     def regions(self) -> int:
         return int(self.parameters.origin.shape[1])
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self.lumps.sizes if self.lumps else np.ones(self.regions)
+
+    def lumped(self, lumps: Lumps) -> "TensorProfiles":
+        """The same chains, for an E-step. The regions of a lump must have equal parameters."""
+        return TensorProfiles(self.parameters.of_regions(lumps.kept), self.observed, lumps=lumps)
 
     def history(self) -> list["TensorProfiles"]:
         """The profiles after 0, 1, ... EM cycles, up to these."""
@@ -34,7 +45,7 @@ class TensorProfiles(Profiles):
     def blocks(self, users: Ints) -> Iterator[tuple[Chains, Ints, Ints]]:
         """Chains, the positions in `users` that they serve, and the chain of each position."""
         for own in self._split(np.flatnonzero(self.observed[users])):
-            yield Chains.of(self.parameters, users[own]), own, np.arange(len(own))
+            yield Chains.of(self.parameters, users[own], self.sizes), own, np.arange(len(own))
         for others in self._split(np.flatnonzero(~self.observed[users])):
             yield self._average, others, np.zeros_like(others)
 
@@ -50,7 +61,7 @@ class TensorProfiles(Profiles):
 
     def transitions(self, origins: Ints, destinations: Ints, users: slice) -> Floats:
         members = np.arange(users.start, users.stop)
-        entries = Chains.of(self.parameters, members).entries(origins, destinations)
+        entries = Chains.of(self.parameters, members, self.sizes).entries(origins, destinations)
         if not self.observed[members].all():
             entries[:, ~self.observed[members]] = self._average.entries(origins, destinations)
         return entries
@@ -59,7 +70,7 @@ class TensorProfiles(Profiles):
     def _average(self) -> Chains:
         # With no observed row at all, every user's matrix is uniform, and so is their mean.
         users = np.flatnonzero(self.observed) if self.observed.any() else np.arange(1)
-        return average_chain(self.parameters, self._split(users))
+        return average_chain(self.parameters, self._split(users), self.sizes)
 
     def _split(self, users: Ints) -> list[Ints]:
         size = max(64, BLOCK_ENTRIES // self.regions)
