@@ -152,3 +152,13 @@ def test_each_claim_can_hold_and_fail(tables, claim, score, verdict):
     values = np.where(table.eval(FAVOURED[claim.id]), score, 0.5)
     table = table.assign(hits=values, value=values, low=values - 0.005, high=values + 0.005)
     assert claim.rule(table).verdict == verdict
+
+
+def test_the_oracle_is_not_reported_as_the_strongest_attacker(tables):
+    table = tables["defences"]
+    named = table[(table["method"] == "visits") & (table["measure"] == "reidentified")]
+    oracle = named.assign(method="oracle", value=1.0)
+    pd.testing.assert_frame_equal(
+        risks(pd.concat([table, oracle], ignore_index=True)), risks(table)
+    )
+    assert (risks(oracle)["method"] == "oracle").all()

@@ -104,5 +104,5 @@ def strongest(summary: pd.DataFrame, measure: str) -> pd.Series:
 
 def by_strength(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows with a method and its accuracy, the best attack last. Yardsticks come first."""
-    attack = [not profiles.METHODS[method].told_groups for method in rows["method"]]
+    attack = [not profiles.is_yardstick(method) for method in rows["method"]]
     return rows.assign(attack=attack).sort_values(["attack", "accuracy"], kind="stable")

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from unmask.location.profiles import is_yardstick
+
 SETTING = ["target", "defence", "strength"]
 # Our own line between a density map that is still of use and one that is not.
 USABLE_DENSITY_ERROR = 0.25
 
 
 def strongest(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """In each group, the row of the attacker with the highest value."""
-    return table.loc[table.groupby(list(by), sort=False)["value"].idxmax()]
+    """In each group, the row of the attacker with the highest share; a yardstick only if alone."""
+    strength = table["value"] - 2 * table["method"].map(is_yardstick).astype(int)
+    return table.loc[table.assign(value=strength).groupby(list(by), sort=False)["value"].idxmax()]
 
 
 def chance_of(table: pd.DataFrame) -> float:
@@ -28,6 +31,6 @@ def risks(table: pd.DataFrame) -> pd.DataFrame:
     located = table[table["measure"] == "located"]
     best = strongest(named, SETTING).set_index(SETTING)
     return best.assign(
-        unaware=named[~named["aware"]].groupby(SETTING)["value"].max(),
+        unaware=strongest(named[~named["aware"]], SETTING).set_index(SETTING)["value"],
         located=located.groupby(SETTING)["value"].max(),
     ).reset_index()

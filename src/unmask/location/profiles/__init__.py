@@ -27,6 +27,10 @@ METHODS = {
 }
 
 
+def is_yardstick(name: str) -> bool:
+    return name in METHODS and METHODS[name].told_groups
+
+
 def known_method(name: str) -> str:
     if name not in METHODS:
         raise ValueError(f"no method is called {name!r}; choose from {', '.join(METHODS)}")
