@@ -14,6 +14,7 @@ from unmask.claims.tablewise import (
     each_is,
     loss_of,
 )
+from unmask.markdown import markdown_table
 from unmask.perturbation.guarantee import BROKEN
 
 SMALL_LOSS = 0.03
@@ -344,9 +345,9 @@ CLAIMS = [
 
 def verdicts(tables: Mapping[str, pd.DataFrame]) -> str:
     """A Markdown table of the claims that these tables, by name, can decide."""
-    lines = ["| The lecture says | Measured | Verdict |", "|:--|:--|:--|"]
+    found = []
     for claim in CLAIMS:
         with suppress(KeyError):
             measured, verdict = claim.rule(*(tables[name] for name in claim.tables))
-            lines.append(f"| {claim.claim} | {measured} | {verdict} |")
-    return "\n".join(lines)
+            found.append([claim.claim, measured, verdict])
+    return markdown_table(["The lecture says", "Measured", "Verdict"], found)

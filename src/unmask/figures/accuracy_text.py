@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from unmask.figures.markdown import markdown_table
+from unmask.markdown import markdown_table
 
 
 def summary_in_words(summary: pd.DataFrame) -> str:

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from unmask.figures.markdown import markdown_table
 from unmask.location.study import by_strength
 from unmask.location.sweeps.tables import VARIED, at_top_k
+from unmask.markdown import markdown_table
 
 WORDING = {
     "deletion": "{:.0%} deleted",
