@@ -35,6 +35,8 @@ def races(scratch: Path) -> Iterator[Command]:
         for method in ("emtf-ffbs", "emtf-viterbi", "emtf-exact"):
             yield race(f"fit-{method}", city, emtf.fit, method)
         yield race("score", city, emtf.score)
+    # Too large for the dense peer, which this task does not need.
+    yield race("fit-emtf-exact", City(2000, 40, sweeps=50), emtf.fit, "emtf-exact")
 
     def read(peer):
         if not (path := scratch / "big.txt.gz").exists():

@@ -1,6 +1,7 @@
 """The E-steps against enumeration of every path, and against hmmlearn."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.stats import chisquare
 
 from benchmarks import dense
 from unmask.location.grid import MISSING
+from unmask.location.profiles.emtf import fit_exact
 from unmask.location.settings import Models
 from unmask.location.tensor import estep
 from unmask.location.tensor.factors import FLOOR, Factors
@@ -154,3 +156,18 @@ def test_lumping_alike_regions_changes_neither_step(seed):
         fitted = maximise(lumped.parameters, found, models, lumped.sizes).of_regions(lumps.lump)
         reference = maximise(factors, expected, models)
         np.testing.assert_allclose(np.hstack(fitted), np.hstack(reference), atol=1e-6)
+
+
+@NOISE
+def test_an_exact_fit_is_that_of_the_steps_on_all_regions(trials, noisy):
+    evidence, models = trials[0].evidence, Models(cycles=2, sweeps=3)
+    regions = evidence.grid.regions
+    if noisy:
+        # No report comes from its own region, so `tf` fits regions that no trace was in.
+        evidence = replace(evidence, training_emission=np.roll(np.eye(regions), 1, axis=1))
+    given = evidence.training, evidence.training_likelihood()
+    stages = fit_exact(evidence, models, np.random.default_rng(0)).history()
+    assert len(estep.alike(stages[0], *given).kept) < regions
+    for before, after in itertools.pairwise(stages):
+        expected = maximise(before.parameters, estep.exact(before, *given), models)
+        np.testing.assert_allclose(np.hstack(after.parameters), np.hstack(expected), atol=1e-6)
