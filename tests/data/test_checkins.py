@@ -224,3 +224,8 @@ def test_too_many_rows_are_refused(read, monkeypatch, limit):
     assert len(read(HEADER + ROWS).rows) == 2
     with pytest.raises(UnmaskError, match="limit"):
         read(HEADER + ROWS * 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "UTF8"])
+def test_a_byte_order_mark_is_no_part_of_the_first_id(read, encoding):
+    pd.testing.assert_frame_equal(read("\ufeff" + ROWS, encoding=encoding).rows, EXPECTED)

@@ -1,5 +1,6 @@
 """Delimited text, plain or gzipped, read a block at a time so that memory stays small."""
 
+import codecs
 import csv
 import io
 import re
@@ -56,9 +57,11 @@ def _decoded(raw: BinaryIO, encoding: str) -> Iterator[IO[str]]:
     zipped = raw.read(len(GZIP)) == GZIP
     raw.seek(0)
     unpacked = igzip.open(raw) if zipped else raw  # type: ignore[no-untyped-call]
+    # Plain UTF-8 would leave a byte-order mark in the first cell.
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
         # Bad bytes matter only in the columns that are used; see `check_decoded`.
-        with io.TextIOWrapper(unpacked, encoding, "replace") as text:
+        with io.TextIOWrapper(unpacked, codec, "replace") as text:
             yield text
     except (EOFError, igzip.BadGzipFile, isal_zlib.error):  # type: ignore[misc]
         raise UnmaskError("The gzip file is cut off or damaged. Get a new copy.") from None
