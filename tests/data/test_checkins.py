@@ -229,3 +229,12 @@ def test_too_many_rows_are_refused(read, monkeypatch, limit):
 @pytest.mark.parametrize("encoding", ["utf-8", "UTF8"])
 def test_a_byte_order_mark_is_no_part_of_the_first_id(read, encoding):
     pd.testing.assert_frame_equal(read("\ufeff" + ROWS, encoding=encoding).rows, EXPECTED)
+
+
+@pytest.mark.parametrize("midnight", ["00:00:00.000", "0:00", "0:00:00", "12:00:00 AM"])
+def test_a_date_at_midnight_joins_a_time_of_day(read, midnight):
+    text = (
+        "user,date,time,lat,lon\n"
+        f"10,4/3/2012 {midnight},18:00:09,40.75,-73.99\n9,4/23/2012 {midnight},9:30,40.5,-74\n"
+    )
+    pd.testing.assert_frame_equal(read(text).rows, EXPECTED)

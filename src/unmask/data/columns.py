@@ -39,6 +39,8 @@ NAMES = {
 GOWALLA, FOURSQUARE = (0, 1, 2, 3), (0, 7, 4, 5)
 # A spreadsheet keeps a time of day as a time on its day zero.
 CLOCK = r"^(?:1899-12-3\d |1904-01-01 )?(\d\d?:\d\d.*)$"
+# And exports often write a date with the time at which it starts.
+MIDNIGHT = r"(?i)[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$"
 
 
 def find_columns(table: Source, options: CheckInOptions) -> dict[str, int]:
@@ -82,7 +84,7 @@ def find_column(names: Sequence[str], wanted: str | int, option: str) -> str:
 
 def join_date_and_clock() -> pl.Expr:
     date, clock = (pl.col(role).cast(pl.String).str.strip_chars() for role in ("date", "time"))
-    return date.str.replace(r"[ T]00:00(:00(\.0+)?)?$", "") + " " + clock.str.extract(CLOCK)
+    return date.str.replace(MIDNIGHT, "") + " " + clock.str.extract(CLOCK)
 
 
 def _words(name: str) -> str:
