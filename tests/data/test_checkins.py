@@ -238,3 +238,11 @@ def test_a_date_at_midnight_joins_a_time_of_day(read, midnight):
         f"10,4/3/2012 {midnight},18:00:09,40.75,-73.99\n9,4/23/2012 {midnight},9:30,40.5,-74\n"
     )
     pd.testing.assert_frame_equal(read(text).rows, EXPECTED)
+
+
+def test_long_ids_that_were_rounded_to_floats_are_reported(box, caplog):
+    exact = EXPECTED.assign(user=EXPECTED["user"] + 2**60)
+    assert read_checkins(exact, box).rows["user"].nunique() == 2
+    assert "floats" not in caplog.text
+    assert read_checkins(exact.astype({"user": float}), box).rows["user"].nunique() == 1
+    assert "lost their last digits" in caplog.text

@@ -23,6 +23,8 @@ MAX_ROWS = 200_000_000
 MAX_ROWS_HELD = 30_000_000
 # A fault in a larger share of the rows is no dirt: the column is not what it is taken for.
 MAX_FAULTY = 0.2
+# How a float is written once it is too large to hold every whole number.
+ROUNDED = r"^-?\d\.\d+[eE]\+(1[6-9]|[2-9]\d)$"
 
 LATITUDE, LONGITUDE = pl.col("latitude"), pl.col("longitude")
 COORDINATES = ("latitude", "longitude")
@@ -173,6 +175,12 @@ def _as_integers(users: pl.Series) -> pl.Series:
         raise UnmaskError(
             f"Ids such as {shortened.min()!r} have lost digits in a spreadsheet, so different "
             "users may look alike. Export them in full, as text."
+        )
+    if len(rounded := ids.filter(ids.str.contains(ROUNDED))):
+        logger.warning(
+            "Ids such as %r were stored as floats and have lost their last digits, so different "
+            "users may look alike. Read and export them as text.",
+            rounded.min(),
         )
     # A spreadsheet or a column with gaps turns 7 into 7.0.
     plain = ids.str.strip_suffix(".0")
