@@ -117,6 +117,7 @@ def test_the_command_writes_no_records_and_names_stay_text(unmask_command, patie
         (50, 3, {"sigmas": [-1]}, "greater than or equal to 0"),
         (50, 3, {"sample": 10**6}, "less than or equal to 50000"),
         (50, 3, {"sigams": [1]}, "unknown key"),
+        (50, 3, {"threads": -1}, "None for all cores"),
     ],
 )
 def test_refusals(rows, columns, options, message):

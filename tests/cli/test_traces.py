@@ -213,3 +213,10 @@ def test_too_few_users_leave_no_folder(unmask_command, checkins, tmp_path):
     assert result.exit_code == 1
     assert "Too few users" in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_wrong_kind_of_input_and_negative_threads_are_refused(checkins):
+    with pytest.raises(unmask.UnmaskError, match=r"pandas data frame .* not a numpy\.ndarray"):
+        unmask.trace_risk(checkins.to_numpy())
+    with pytest.raises(unmask.UnmaskError, match="None for all cores"):
+        unmask.trace_risk(checkins, threads=-1)

@@ -1,5 +1,6 @@
 """Open a file, whose first bytes tell its format, or a data frame."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,9 @@ def opened(given: Input, options: TableOptions) -> Iterator[Source]:
     if isinstance(given, pd.DataFrame):
         yield _from_pandas(given)
         return
+    if not isinstance(given, str | os.PathLike):
+        kind = f"{type(given).__module__.partition('.')[0]}.{type(given).__name__}"
+        raise UnmaskError(f"Give a pandas data frame or the path of a file, not a {kind}.")
     try:
         yield _from_file(Path(given), options)
     except UnmaskError as error:

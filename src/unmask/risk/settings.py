@@ -3,6 +3,7 @@
 from pydantic import Field, field_validator
 
 from unmask.data.settings import CheckInOptions, TableOptions
+from unmask.errors import UnmaskError
 from unmask.geography import ValidBox
 from unmask.location.defences.settings import Defence
 from unmask.location.profiles import METHODS
@@ -32,6 +33,11 @@ TABLE_FILES = (
 def is_attack(method: str) -> bool:
     """Neither chance, nor a yardstick that is told more than an attacker knows."""
     return method != CHANCE and not METHODS[method].told_groups
+
+
+def check_threads(threads: int | None) -> None:
+    if threads is not None and threads < 0:
+        raise UnmaskError(f"threads: give 1 or more, or None for all cores, not {threads}")
 
 
 class TraceSettings(Protocol, CheckInOptions):

@@ -9,7 +9,7 @@ from unmask.perturbation.privacy import attackable, privacy_table
 from unmask.perturbation.summary import summary_table
 from unmask.perturbation.utility import utility_table
 from unmask.risk.records import sample_records
-from unmask.risk.settings import TableSettings
+from unmask.risk.settings import TableSettings, check_threads
 from unmask.risk.table_result import TableRisk
 
 logger = logging.getLogger(__name__)
@@ -30,6 +30,7 @@ def table_risk(
     records are not returned, since these attacks can break them.
     """
     settings = TableSettings.checked(options)
+    check_threads(threads)
     sample = sample_records(read_table(table, settings), label, settings)
     values, study, seed = sample.values, settings.study, settings.seed
     # The models go first, as they are quicker to refuse; this refuses for the attacks.

@@ -26,6 +26,7 @@ from unmask.risk.settings import (
     MAX_USER_CELLS,
     USER_CELLS_FOR_EVERY_METHOD,
     TraceSettings,
+    check_threads,
     is_attack,
 )
 from unmask.risk.trace_result import TraceRisk
@@ -44,6 +45,7 @@ def trace_risk(checkins: Input, *, threads: int | None = None, **options: Any) -
     and `defence`. `threads` changes no result; the default is all cores, or fewer to save memory.
     """
     settings = TraceSettings.checked(options)
+    check_threads(threads)
     _check_size(settings.users or 0, settings)
     read = read_checkins(checkins, settings.box, settings)
     population = build_traces(read.rows, settings)
