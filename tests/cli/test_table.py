@@ -130,3 +130,34 @@ def test_too_many_classes_are_refused():
     frame = pd.DataFrame({"x": np.sin(range(1000)), "y": [f"c{i % 201}" for i in range(1000)]})
     with pytest.raises(unmask.UnmaskError, match="201 classes"):
         unmask.table_risk(frame, "y")
+
+
+def roles(table, label="diagnosis", **options):
+    columns = sample_records(table, label, TableSettings(**options)).columns
+    return dict(zip(columns["column"], columns["role"], strict=True))
+
+
+def test_positions_count_the_empty_columns_of_the_file(patients, tmp_path):
+    spaced = patients.assign(**{"": None})[["", "age", "diagnosis", "dose", "weight"]]
+    spaced.to_csv(tmp_path / "in.csv", index=False)
+    assert roles(tmp_path / "in.csv", 3, drop=[1, 4]) == {
+        "age": "numeric",
+        "diagnosis": "label",
+        "dose": "left out",
+        "weight": "numeric",
+    }
+
+
+@pytest.mark.parametrize("cell", ["01/02/2024", "1,234", "Köln"])
+def test_a_dropped_column_need_not_be_readable(tmp_path, cell):
+    frame = pd.DataFrame({"x": [1, 5, 2], "day": "2024-01-31", "note": cell, "y": [0, 1, 0]})
+    frame.to_csv(tmp_path / "in.csv", index=False, encoding="cp1252")
+    with pytest.raises(unmask.UnmaskError, match="option"):
+        roles(tmp_path / "in.csv", "y")
+    assert roles(tmp_path / "in.csv", "y", drop=["note"])["note"] == "left out"
+
+
+def test_a_dropped_column_still_settles_day_and_month():
+    frame = pd.DataFrame({"a": ["1/2/2024", "1/3/2024"], "b": "31/1/2024", "y": [0, 1]})
+    values = sample_records(frame, "y", TableSettings(drop=["b"])).values
+    assert np.ptp(values) == pd.Timedelta(days=29).total_seconds()

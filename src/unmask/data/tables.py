@@ -1,7 +1,7 @@
 """Read a table of records, and tell its columns of numbers and of dates from those of text."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -65,23 +65,31 @@ def read_table(source: Input, options: TableOptions | None = None) -> pd.DataFra
     """Columns of numbers as float64, of dates as datetime64, and others as text, with gaps."""
     options = options or TableOptions()
     with opened(source, options) as table:
-        names = table.names
-        numeric = _numeric_columns(table, options.decimal)
-        rows, totals = _read(table, range(len(names)), numeric)
-        # The first rows can mislead: later ones may show that a column is text.
-        if mistaken := [at for at, column in numeric.items() if not column.plausible]:
-            rows = rows.with_columns(_read(table, mistaken, {})[0])
-        kept = ~_repeats_header(rows, table.header)
-        rows = _without_padding(rows.filter(kept), table, totals.filter(kept))
-        for text in (pl.Series(names), *rows.select(pl.col(pl.String))):
-            check_decoded(text)
-        rows = rows.with_columns(_date_columns(rows, names, options.dates))
+        return read_opened(table, options)
+
+
+def read_opened(table: Source, options: TableOptions, unused: Collection[str] = ()) -> pd.DataFrame:
+    """The `unused` columns may settle how others are read, but are neither checked nor typed."""
+    names = table.names
+    unchecked = [str(at) for at, name in enumerate(names) if name in unused]
+    numeric = _numeric_columns(table, options.decimal, unused)
+    rows, totals = _read(table, range(len(names)), numeric)
+    # The first rows can mislead: later ones may show that a column is text.
+    if mistaken := [at for at, column in numeric.items() if not column.plausible]:
+        rows = rows.with_columns(_read(table, mistaken, {})[0])
+    kept = ~_repeats_header(rows, table.header)
+    rows = _without_padding(rows.filter(kept), table, totals.filter(kept))
+    used_text = pl.col(pl.String).exclude(unchecked)
+    check_decoded(pl.Series([name for name in names if name not in unused], dtype=pl.String))
+    for text in rows.select(used_text):
+        check_decoded(text)
+    rows = rows.with_columns(_date_columns(rows, names, options.dates, unchecked))
     if not any(table.header):
         logger.warning("No header was found, so the columns are named 1, 2, 3 and so on.")
     for column in numeric.values():
-        if column.strays and column.plausible:
+        if column.strays and column.plausible and column.name not in unused:
             logger.warning(STRAYS, column.name, column.strays, "number", column.example[:60])
-    for text in rows.select(pl.col(pl.String)):
+    for text in rows.select(used_text):
         _warn_of_twins(text, names[int(text.name)])
     return to_pandas(rows).rename(columns=lambda at: names[int(at)])
 
@@ -96,14 +104,18 @@ def _filled(cells: pl.Series) -> pl.Series:
     return text.filter(~text.str.to_lowercase().is_in(NUMERIC_GAPS))
 
 
-def _date_columns(rows: pl.DataFrame, names: Sequence[str], order: Order | None) -> list[pl.Series]:
+def _date_columns(
+    rows: pl.DataFrame, names: Sequence[str], order: Order | None, unchecked: Collection[str]
+) -> list[pl.Series]:
     """The columns of text that hold dates, as times."""
-    columns = [text for text in rows.select(pl.col(pl.String)) if _holds_dates(text)]
+    every = [text for text in rows.select(pl.col(pl.String)) if _holds_dates(text)]
+    columns = [text for text in every if text.name not in unchecked]
     if not columns:
         return []
-    # All at once, so that one column can settle the order of day and month for another.
-    spellings = pl.concat(columns).drop_nulls().unique(maintain_order=True)
-    times = to_times(spellings, order)
+    try:
+        spellings, times = _read_dates(columns, order)
+    except UnmaskError:
+        spellings, times = _read_dates(every, order)
     converted = [text.replace_strict(spellings, times) for text in columns]
     for text, dates in zip(columns, converted, strict=True):
         name, strays = names[int(text.name)], _filled(text.filter(dates.is_null()))
@@ -119,6 +131,12 @@ def _date_columns(rows: pl.DataFrame, names: Sequence[str], order: Order | None)
     return converted
 
 
+def _read_dates(columns: list[pl.Series], order: Order | None) -> tuple[pl.Series, pl.Series]:
+    """All at once, so that one column can settle the order of day and month for another."""
+    spellings = pl.concat(columns).drop_nulls().unique(maintain_order=True)
+    return spellings, to_times(spellings, order)
+
+
 def _holds_dates(text: pl.Series) -> bool:
     """Judged by rows from all over the column, with day and month in either order."""
     cells = text.drop_nulls()
@@ -128,7 +146,9 @@ def _holds_dates(text: pl.Series) -> bool:
     return read.count() > 2 * to_numbers(cells).count() and _few(read.null_count(), read.count())
 
 
-def _numeric_columns(table: Source, given: Mark | None) -> dict[int, _Numeric]:
+def _numeric_columns(
+    table: Source, given: Mark | None, unused: Collection[str]
+) -> dict[int, _Numeric]:
     """Judged by the first rows. A column that does not show its decimal mark takes the file's."""
     sample, names = table.sample(), table.names
     shown = {}
@@ -142,7 +162,10 @@ def _numeric_columns(table: Source, given: Mark | None) -> dict[int, _Numeric]:
     # Semicolons separate fields mostly where a point marks thousands.
     doubtful = ",." if table.semicolons else ","
     chosen = {at: given or mark or common for at, mark in shown.items()}
-    return {at: _Numeric(names[at], mark, "" if mark else doubtful) for at, mark in chosen.items()}
+    return {
+        at: _Numeric(names[at], mark, "" if mark or names[at] in unused else doubtful)
+        for at, mark in chosen.items()
+    }
 
 
 def _read(

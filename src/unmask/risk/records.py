@@ -9,6 +9,8 @@ import pandas as pd
 
 from unmask.arrays import Floats, Ints
 from unmask.data.columns import find_column
+from unmask.data.formats import Input, opened
+from unmask.data.tables import read_opened
 from unmask.errors import UnmaskError
 from unmask.perturbation.coding import CodedTable, code_table
 from unmask.perturbation.matrices import varies
@@ -36,14 +38,16 @@ class Sample:
         return float(np.unique_counts(self.target).counts.max() / len(self.target))
 
 
-def sample_records(frame: pd.DataFrame, label: str | int, settings: TableSettings) -> Sample:
-    frame = frame.rename(columns=str)
+def sample_records(table: Input, label: str | int, settings: TableSettings) -> Sample:
+    with opened(table, settings) as source:
+        # Among the file's columns: reading takes out the empty ones, which shifts positions.
+        label = find_column(source.names, label, "label")
+        dropped = [find_column(source.names, name, "drop") for name in settings.drop]
+        if label in dropped:
+            raise UnmaskError(f"{label!r} is the label, so it cannot be dropped. Keep it.")
+        frame = read_opened(source, settings, dropped)
     names = list(frame.columns)
-    label = find_column(names, label, "label")
-    dropped = [find_column(names, name, "drop") for name in settings.drop]
-    if label in dropped:
-        raise UnmaskError(f"{label!r} is the label, so it cannot be dropped. Keep it.")
-    frame = frame.drop(columns=dropped)
+    frame = frame.drop(columns=dropped, errors="ignore")
     if (width := frame.shape[1] - 1) > MAX_COLUMNS:
         raise UnmaskError(
             f"The table has {width:,} columns beside the label, and the limit is {MAX_COLUMNS}. "

@@ -4,7 +4,6 @@ import logging
 from typing import Any
 
 from unmask.data.formats import Input
-from unmask.data.tables import read_table
 from unmask.perturbation.privacy import attackable, privacy_table
 from unmask.perturbation.summary import summary_table
 from unmask.perturbation.utility import utility_table
@@ -31,7 +30,7 @@ def table_risk(
     """
     settings = TableSettings.checked(options)
     check_threads(threads)
-    sample = sample_records(read_table(table, settings), label, settings)
+    sample = sample_records(table, label, settings)
     values, study, seed = sample.values, settings.study, settings.seed
     # The models go first, as they are quicker to refuse; this refuses for the attacks.
     records, columns = attackable(values).shape
