@@ -161,3 +161,13 @@ def test_a_dropped_column_still_settles_day_and_month():
     frame = pd.DataFrame({"a": ["1/2/2024", "1/3/2024"], "b": "31/1/2024", "y": [0, 1]})
     values = sample_records(frame, "y", TableSettings(drop=["b"])).values
     assert np.ptp(values) == pd.Timedelta(days=29).total_seconds()
+
+
+def test_a_saved_index_is_left_out_in_any_order(patients, tmp_path):
+    some = patients.sample(100, random_state=0)
+    some.to_csv(tmp_path / "in.csv")
+    assert roles(tmp_path / "in.csv")["1"] == "left out"
+    assert roles(some.reset_index(names="__index_level_0__"))["__index_level_0__"] == "left out"
+
+    some.set_index("dose").rename_axis(None).to_csv(tmp_path / "in.csv")
+    assert roles(tmp_path / "in.csv")["1"] == "numeric"

@@ -1,5 +1,6 @@
 """From someone's table to the records that are studied, with an account of every column."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -10,9 +11,10 @@ import pandas as pd
 from unmask.arrays import Floats, Ints
 from unmask.data.columns import find_column
 from unmask.data.formats import Input, opened
+from unmask.data.source import Source
 from unmask.data.tables import read_opened
 from unmask.errors import UnmaskError
-from unmask.perturbation.coding import CodedTable, code_table
+from unmask.perturbation.coding import MAX_CLASSES, CodedTable, code_table
 from unmask.perturbation.matrices import varies
 from unmask.risk.settings import MAX_COLUMNS, MAX_LABELS, TableSettings
 from unmask.seeding import stream
@@ -47,7 +49,8 @@ def sample_records(table: Input, label: str | int, settings: TableSettings) -> S
             raise UnmaskError(f"{label!r} is the label, so it cannot be dropped. Keep it.")
         frame = read_opened(source, settings, dropped)
     names = list(frame.columns)
-    frame = frame.drop(columns=dropped, errors="ignore")
+    indexes = [name for name in _saved_indexes(source, frame) if name != label]
+    frame = frame.drop(columns=[*dropped, *indexes], errors="ignore")
     if (width := frame.shape[1] - 1) > MAX_COLUMNS:
         raise UnmaskError(
             f"The table has {width:,} columns beside the label, and the limit is {MAX_COLUMNS}. "
@@ -60,6 +63,7 @@ def sample_records(table: Input, label: str | int, settings: TableSettings) -> S
     if not varying.any():
         raise UnmaskError("No column varies in the sampled rows. Take a larger sample (--sample).")
     left_out = {
+        **dict.fromkeys(indexes, "a row number"),
         **dict.fromkeys(dropped, "dropped on request"),
         **coded.left_out,
         **dict.fromkeys(compress(coded.columns, ~varying), "constant in the sample"),
@@ -75,6 +79,18 @@ def sample_records(table: Input, label: str | int, settings: TableSettings) -> S
         len(coded.target),
         coded.unlabelled,
     )
+
+
+def _saved_indexes(source: Source, frame: pd.DataFrame) -> list[str]:
+    """The row numbers that pandas and R save with a table, which sorting or filtering scrambles."""
+    names = [name for name in frame if re.fullmatch(r"__index_level_\d+__", str(name))]
+    if any(source.header) and not source.header[0]:
+        names.append(source.names[0])
+    return [
+        str(name)
+        for name, cells in frame.filter(names).select_dtypes("number").items()
+        if (cells % 1 == 0).all() and cells.nunique() > max(MAX_CLASSES, len(cells) / 2)
+    ]
 
 
 def _choose_rows(target: Ints | Floats, label: str, settings: TableSettings) -> Ints:
