@@ -171,3 +171,10 @@ def test_a_saved_index_is_left_out_in_any_order(patients, tmp_path):
 
     some.set_index("dose").rename_axis(None).to_csv(tmp_path / "in.csv")
     assert roles(tmp_path / "in.csv")["1"] == "numeric"
+
+
+def test_durations_in_a_data_frame_are_numbers():
+    frame = pd.DataFrame({"stay": pd.to_timedelta([2, 10, 1], "D"), "y": [0, 1, 0]})
+    values = sample_records(frame, "y", TableSettings()).values
+    assert values.ravel().tolist() == [86_400, 2 * 86_400, 10 * 86_400]
+    assert frame["stay"].dtype.kind == "m"

@@ -41,6 +41,8 @@ class Sample:
 
 
 def sample_records(table: Input, label: str | int, settings: TableSettings) -> Sample:
+    if isinstance(table, pd.DataFrame):
+        table = _durations_in_seconds(table)
     with opened(table, settings) as source:
         # Among the file's columns: reading takes out the empty ones, which shifts positions.
         label = find_column(source.names, label, "label")
@@ -79,6 +81,15 @@ def sample_records(table: Input, label: str | int, settings: TableSettings) -> S
         len(coded.target),
         coded.unlabelled,
     )
+
+
+def _durations_in_seconds(frame: pd.DataFrame) -> pd.DataFrame:
+    """The reader would make text of them."""
+    frame = frame.copy(deep=False)
+    for at, (_, cells) in enumerate(frame.items()):
+        if cells.dtype.kind == "m":
+            frame.isetitem(at, cells.dt.total_seconds().to_numpy())
+    return frame
 
 
 def _saved_indexes(source: Source, frame: pd.DataFrame) -> list[str]:
