@@ -16,8 +16,9 @@ import yaml
 
 from benchmarks.big_file import write_big_file
 from unmask.data import download as module
-from unmask.data.download import fetch
+from unmask.data.download import fetch, still_missing
 from unmask.data.settings import City, Download
+from unmask.data.uci import DOWNLOADS
 from unmask.errors import UnmaskError
 
 ROOT = Path(__file__).parents[2]
@@ -149,6 +150,35 @@ def test_the_paper_run_downloads_and_never_deletes(server, store):
     written = (store / NAME).stat().st_mtime_ns
     cut_checkins(source, "--forceall")
     assert (server.requests, (store / NAME).stat().st_mtime_ns) == (1, written)
+
+
+def test_a_failed_run_names_every_file_that_it_lacks(server, store, capfd):
+    (store / DOWNLOADS["iris"].file).write_text("not the real one")
+    with socket.socket() as dead:
+        dead.bind(("127.0.0.1", 0))
+        city = offered(server, port=dead.getsockname()[1])
+        with pytest.raises(subprocess.CalledProcessError):
+            cut_checkins({"download": city.model_dump()})
+    listing = capfd.readouterr().err.partition("still lacks 11 file(s)")[2]
+    assert all(f"{each.file}  {each.url}\n" in listing for each in (city, *DOWNLOADS.values()))
+    assert str(store) in listing
+
+
+def test_files_that_are_there_are_not_listed(server):
+    there = offered(server)
+    fetch(there)
+    assert still_missing([there]) == ""
+    listing = still_missing([there, there.but(file="other.gz")])
+    assert ("other.gz" in listing, NAME in listing) == (True, False)
+
+
+def test_another_failure_lists_no_downloads(capfd):
+    Path("mine.csv").touch()
+    with pytest.raises(subprocess.CalledProcessError):
+        cut_checkins({"file": "mine.csv"})
+    output = capfd.readouterr().err
+    assert "The file is empty" in output
+    assert "still lacks" not in output
 
 
 def test_a_changed_own_file_is_read_again_even_if_it_is_older():

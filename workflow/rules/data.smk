@@ -1,5 +1,16 @@
 # From a public file, the user's own or the simulator to the check-ins inside the box.
 
+from unmask.data.download import still_missing
+
+
+onerror:
+    # The first failed download stops the run, so the jobs alone would name only a few.
+    tables = map(DOWNLOADS.get, CONFIG.perturbation.datasets)
+    downloads = list(filter(None, [CONFIG.city.download, *tables]))
+    tried = (each for each in downloads if Path(log_of(f"download/{each.file}")).exists())
+    if any(not Path(receipt(each.file)).exists() for each in tried):
+        print(still_missing(downloads), file=sys.stderr)
+
 
 rule download:
     """Snakemake deletes outputs before a re-run, so the output is a receipt and never the file."""

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from unmask.data.settings import Download
@@ -20,7 +21,7 @@ def fetch(download: Download) -> Path:
     """A copy with the right checksum, from `UNMASK_DATA` or `data/downloads`, or fetched now."""
     places = [folder / download.file for folder in _folders()]
     for path in filter(os.path.isfile, places):
-        if os.access(path, os.R_OK) and sha256(path) == download.sha256:
+        if _is_copy(path, download):
             return path
         logger.warning("%s is unreadable or has the wrong checksum; it is left as it is.", path)
     for path in places:
@@ -32,6 +33,25 @@ def fetch(download: Download) -> Path:
         "written, or holds a file with the wrong checksum. Move that file away, or set "
         "UNMASK_DATA to a folder that you can write to."
     )
+
+
+def still_missing(downloads: Iterable[Download]) -> str:
+    """What to fetch by hand, if anything."""
+    missing = [
+        f"  {each.file}  {each.url}\n"
+        for each in downloads
+        if not any(_is_copy(folder / each.file, each) for folder in _folders())
+    ]
+    if not missing:
+        return ""
+    return (
+        f"This run still lacks {len(missing)} file(s):\n{''.join(missing)}"
+        f"Put them, under these names, in {' or '.join(map(str, _folders()))}, and run again."
+    )
+
+
+def _is_copy(path: Path, download: Download) -> bool:
+    return os.access(path, os.R_OK) and path.is_file() and sha256(path) == download.sha256
 
 
 def sha256(path: Path) -> str:
