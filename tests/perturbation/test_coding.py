@@ -91,3 +91,9 @@ def test_layouts_of_uci_files(name, text, tmp_path, monkeypatch):
     coded = code_table(uci.load_table(name), uci.LABEL)
     assert coded.values.tolist() == [[0.5, 1], [0.7, 1], [0.9, 3]]
     assert coded.target.tolist() == [0, 1, 1]
+
+
+def test_a_row_number_is_found_though_a_row_has_no_label():
+    frame = pd.DataFrame({"no": range(1, 51), "x": np.arange(50) % 7, "y": ["a", "b"] * 25})
+    frame.loc[20, "y"] = None
+    assert code_table(frame[::-1].assign(no=range(50)), "y").left_out == {"no": "a row number"}

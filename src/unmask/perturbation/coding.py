@@ -40,6 +40,7 @@ def code_table(frame: pd.DataFrame, label: str) -> CodedTable:
         raise UnmaskError(f"Two columns are named {name!r}. Rename one of them.")
     if label not in frame:
         raise UnmaskError(f"There is no column {label!r}. Choose from: {', '.join(frame.columns)}.")
+    frame = frame.reset_index(drop=True)
     labels = _typed(frame[label])
     labelled = labels.notna().to_numpy()
     target = _target(labels[labelled])
@@ -98,7 +99,9 @@ def _reason_to_leave_out(name: str, present: pd.Series) -> str | None:
     if _is_numeric(present):
         if many and ID_NAME.search(name) and (distinct % 1 == 0).all():
             return "an identifier"
-        return "a row number" if many and (np.diff(present) == 1).all() else None
+        # Rows without a label are gone, so a row number steps as the positions do.
+        counts_rows = (np.diff(present) == np.diff(present.index)).all()
+        return "a row number" if many and (counts_rows or (np.diff(present) == 1).all()) else None
     # Numbering such values in the order of their spelling would scramble a quantity.
     if len(distinct) > 10 and pd.to_numeric(distinct, errors="coerce").notna().mean() > 0.75:
         return "numbers mixed with text; blank the text to include it"
