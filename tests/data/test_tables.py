@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from unmask.data import delimited
+from unmask.data.formats import opened
 from unmask.data.settings import TableOptions
 from unmask.data.tables import read_table
 from unmask.errors import UnmaskError
@@ -27,11 +28,17 @@ SAVED = {
 }
 
 
+def table_of(given, **options):
+    options = TableOptions(**options)
+    with opened(given, options) as source:
+        return read_table(source, options)
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(text, **options):
         (tmp_path / "table.csv").write_text(text, "utf-8")
-        return read_table(tmp_path / "table.csv", TableOptions(**options))
+        return table_of(tmp_path / "table.csv", **options)
 
     return read
 
@@ -47,7 +54,7 @@ def test_typed_formats_keep_every_digit(tmp_path):
     rows.write_excel(tmp_path / "a.xlsx")
     rows.write_parquet(tmp_path / "a.parquet")
     for source in (tmp_path / "a.xlsx", tmp_path / "a.parquet", exact, exact.convert_dtypes()):
-        pd.testing.assert_frame_equal(read_table(source), exact, check_exact=True)
+        pd.testing.assert_frame_equal(table_of(source), exact, check_exact=True)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +124,7 @@ def test_reading_undoes_the_csv_module_across_blocks(tmp_path, monkeypatch, sepa
     with (tmp_path / "a.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([list(expected), *expected.itertuples(index=False)])
-    pd.testing.assert_frame_equal(read_table(tmp_path / "a.csv"), expected, check_exact=True)
+    pd.testing.assert_frame_equal(table_of(tmp_path / "a.csv"), expected, check_exact=True)
 
 
 DAYS = pd.Series(pd.to_datetime(["2024-01-31", "2023-11-02", None, "2024-10-01"])).dt.as_unit("ms")
@@ -135,7 +142,7 @@ def test_typed_dates_stay_times(tmp_path):
     rows.cast({"day": pl.Date}).write_parquet(tmp_path / "a.parquet")
     zoned = DAYS.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo").to_frame("day").assign(n=5)
     for source in (tmp_path / "a.xlsx", tmp_path / "a.parquet", zoned):
-        pd.testing.assert_series_equal(read_table(source)["day"], DAYS, check_names=False)
+        pd.testing.assert_series_equal(table_of(source)["day"], DAYS, check_names=False)
 
 
 def test_another_column_or_the_option_settles_day_and_month(read):

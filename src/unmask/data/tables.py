@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 import polars as pl
 
-from unmask.data.formats import Input, opened, to_pandas
+from unmask.data.formats import to_pandas
 from unmask.data.numbers import AMBIGUOUS, NUMERIC_GAPS, Mark, bare, mark_shown, to_numbers, to_text
 from unmask.data.settings import TableOptions
 from unmask.data.source import NO_ROWS, Source, check_decoded
@@ -61,15 +61,11 @@ class _Numeric:
                 )
 
 
-def read_table(source: Input, options: TableOptions | None = None) -> pd.DataFrame:
-    """Columns of numbers as float64, of dates as datetime64, and others as text, with gaps."""
-    options = options or TableOptions()
-    with opened(source, options) as table:
-        return read_opened(table, options)
+def read_table(table: Source, options: TableOptions, unused: Collection[str] = ()) -> pd.DataFrame:
+    """Columns of numbers as float64, of dates as datetime64, and others as text, with gaps.
 
-
-def read_opened(table: Source, options: TableOptions, unused: Collection[str] = ()) -> pd.DataFrame:
-    """The `unused` columns may settle how others are read, but are neither checked nor typed."""
+    The `unused` columns may settle how others are read, but are neither checked nor typed.
+    """
     names = table.names
     unchecked = [str(at) for at, name in enumerate(names) if name in unused]
     numeric = _numeric_columns(table, options.decimal, unused)

@@ -12,7 +12,7 @@ from unmask.arrays import Floats, Ints
 from unmask.data.columns import find_column
 from unmask.data.formats import Input, opened
 from unmask.data.source import Source
-from unmask.data.tables import read_opened
+from unmask.data.tables import read_table
 from unmask.errors import UnmaskError
 from unmask.perturbation.coding import MAX_CLASSES, CodedTable, code_table
 from unmask.perturbation.matrices import varies
@@ -49,7 +49,7 @@ def sample_records(table: Input, label: str | int, settings: TableSettings) -> S
         dropped = [find_column(source.names, name, "drop") for name in settings.drop]
         if label in dropped:
             raise UnmaskError(f"{label!r} is the label, so it cannot be dropped. Keep it.")
-        frame = read_opened(source, settings, dropped)
+        frame = read_table(source, settings, dropped)
     names = list(frame.columns)
     indexes = [name for name in _saved_indexes(source, frame) if name != label]
     frame = frame.drop(columns=[*dropped, *indexes], errors="ignore")
