@@ -240,9 +240,10 @@ def test_a_date_at_midnight_joins_a_time_of_day(read, midnight):
     pd.testing.assert_frame_equal(read(text).rows, EXPECTED)
 
 
-def test_long_ids_that_were_rounded_to_floats_are_reported(box, caplog):
-    exact = EXPECTED.assign(user=EXPECTED["user"] + 2**60)
-    assert read_checkins(exact, box).rows["user"].nunique() == 2
-    assert "floats" not in caplog.text
-    assert read_checkins(exact.astype({"user": float}), box).rows["user"].nunique() == 1
-    assert "lost their last digits" in caplog.text
+def test_long_ids_are_refused_where_floats_may_have_merged_them(box):
+    serial = EXPECTED.assign(user=EXPECTED["user"] * 1000 + 2**60)
+    assert read_checkins(serial, box).rows["user"].nunique() == 2
+    with pytest.raises(UnmaskError, match="lost their last digits"):
+        read_checkins(serial.astype({"user": float}), box)
+    hashed = EXPECTED.assign(user=EXPECTED["user"] * 2.0**58)
+    assert read_checkins(hashed, box).rows["user"].nunique() == 2

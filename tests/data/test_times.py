@@ -108,6 +108,7 @@ def test_one_date_or_the_option_settles_day_and_month():
     [
         (["01/02/2024", "03/02/2024"], "ambiguous in '01/02/2024'.*`dates`"),
         (["13/02/2024", "02/13/2024"], "mix day first"),
+        (["24/01/05", "24/01/17", "25/02/28"], "year may come first in '24/01/05'"),
         (["1.28769E+12", "1.2877E+12"], "lost digits"),
     ],
 )

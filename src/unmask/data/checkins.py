@@ -25,6 +25,8 @@ MAX_ROWS_HELD = 30_000_000
 MAX_FAULTY = 0.2
 # How a float is written once it is too large to hold every whole number.
 ROUNDED = r"^-?\d\.\d+[eE]\+(1[6-9]|[2-9]\d)$"
+# Rounding merges such ids only if they lie close together, as serial numbers do and hashes do not.
+CLOSE_IDS = 1e-13
 
 LATITUDE, LONGITUDE = pl.col("latitude"), pl.col("longitude")
 COORDINATES = ("latitude", "longitude")
@@ -176,11 +178,12 @@ def _as_integers(users: pl.Series) -> pl.Series:
             f"Ids such as {shortened.min()!r} have lost digits in a spreadsheet, so different "
             "users may look alike. Export them in full, as text."
         )
-    if len(rounded := ids.filter(ids.str.contains(ROUNDED))):
-        logger.warning(
-            "Ids such as %r were stored as floats and have lost their last digits, so different "
-            "users may look alike. Read and export them as text.",
-            rounded.min(),
+    rounded = ids.filter(ids.str.contains(ROUNDED))
+    values = rounded.cast(pl.Float64, strict=False).sort()
+    if (values.diff() < CLOSE_IDS * values.abs()).any():
+        raise UnmaskError(
+            f"Ids such as {rounded.min()!r} were stored as floats and have lost their last digits, "
+            "so different users may look alike. Read and export them as text."
         )
     # A spreadsheet or a column with gaps turns 7 into 7.0.
     plain = ids.str.strip_suffix(".0")

@@ -121,6 +121,13 @@ def _order_shown(parts: pl.DataFrame) -> Order:
             f"Day and month are ambiguous in {unequal[0]!r}, and no other date settles it. "
             "Set the option `dates` to day-first or month-first."
         )
+    third = parts["third"]
+    # Years that all fit in a month, and vary more than the days do, are probably the days.
+    if len(day_first) and (third <= 31).all() and third.n_unique() > parts["first"].n_unique():
+        raise UnmaskError(
+            f"The year may come first in {day_first[0]!r}. If so, write it with four digits; if "
+            "not, set the option `dates` to day-first."
+        )
     return "month-first" if len(month_first) else "day-first"
 
 
