@@ -6,7 +6,7 @@ from unmask.data.settings import CheckInOptions, TableOptions
 from unmask.errors import UnmaskError
 from unmask.geography import ValidBox
 from unmask.location.defences.settings import Defence
-from unmask.location.profiles import METHODS
+from unmask.location.profiles import METHODS, is_yardstick
 from unmask.location.settings import Methods, Models, Protocol, Repeats, Users
 from unmask.perturbation.settings import Rotation, Sigma, Study
 from unmask.settings import Distinct
@@ -32,7 +32,7 @@ TABLE_FILES = (
 
 def is_attack(method: str) -> bool:
     """Neither chance, nor a yardstick that is told more than an attacker knows."""
-    return method != CHANCE and not METHODS[method].told_groups
+    return method != CHANCE and not is_yardstick(method)
 
 
 def check_threads(threads: int | None) -> None:
