@@ -12,9 +12,9 @@ from unmask.data.checkins import read_checkins
 from unmask.data.download import fetch
 from unmask.data.formats import to_pandas
 from unmask.data.simulate import simulate_checkins
+from unmask.location.fragments import cut_fragments
 from unmask.location.grid import Grid
 from unmask.location.settings import Models, Protocol
-from unmask.location.traces import build_traces
 from unmask.location.trials import Trial, draw_trials
 from unmask.seeding import stream
 
@@ -44,7 +44,7 @@ class City(NamedTuple):
             else to_pandas(self.rows())
         )
         protocol = Protocol(users=self.users, repeats=1)
-        cohort = build_traces(rows, protocol).cohort
+        cohort = cut_fragments(rows, protocol).cohort
         return draw_trials(cohort, Grid.regular(NYC.box, self.side), protocol, seed=7)[0]
 
     def rows(self):

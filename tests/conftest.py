@@ -5,9 +5,9 @@ import pytest
 
 from unmask.data.simulate import simulate_checkins
 from unmask.geography import Box
+from unmask.location.fragments import cut_fragments
 from unmask.location.grid import Grid
 from unmask.location.settings import Protocol
-from unmask.location.traces import build_traces
 from unmask.location.trials import draw_trials
 from unmask.seeding import stream
 
@@ -26,5 +26,5 @@ def checkins(box):
 @pytest.fixture(scope="session")
 def trials(checkins, box):
     protocol = Protocol(grid=8, repeats=4)
-    cohort = build_traces(checkins, protocol).cohort
+    cohort = cut_fragments(checkins, protocol).cohort
     return draw_trials(cohort, Grid.regular(box, protocol.grid), protocol, seed=0)

@@ -1,6 +1,9 @@
 """Measure how much anonymised location traces and perturbed tables give away."""
 
-import lazy_loader
+from unmask.errors import UnmaskError
+lazy from unmask.audit.table.assess import table_risk
+lazy from unmask.audit.table.result import TableRisk
+lazy from unmask.audit.traces.assess import trace_risk
+lazy from unmask.audit.traces.result import TraceRisk
 
-# The names are listed in __init__.pyi, and imported on first use.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["TableRisk", "TraceRisk", "UnmaskError", "table_risk", "trace_risk"]

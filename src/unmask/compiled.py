@@ -5,15 +5,12 @@ in another file, and would go on returning the old numbers.
 """
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import cast
 
 import numba
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile serial code that releases the GIL. Sums may be reordered; pass no NaN."""
     compile_ = numba.njit(
         cache=True,

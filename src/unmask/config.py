@@ -8,12 +8,12 @@ import yaml
 from pydantic import Field, field_validator
 
 from unmask.data.settings import City
+from unmask.experiments.rotated_traces.config import Joined
+from unmask.experiments.sweeps.config import RiskSweep
 from unmask.geography import ValidBox
-from unmask.joined.settings import Joined
 from unmask.location.defences.settings import DefenceSweep, Localization
 from unmask.location.profiles import METHODS
 from unmask.location.settings import Methods, Models, Protocol
-from unmask.location.sweeps.settings import RiskSweep
 from unmask.perturbation.settings import Perturbation
 from unmask.settings import Settings
 

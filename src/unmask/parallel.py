@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from unmask.errors import UnmaskError
 
 
-def parallel_map(
+def check_threads(threads: int | None) -> None:
+    if threads is not None and threads < 0:
+        raise UnmaskError(f"threads: give 1 or more, or None for all cores, not {threads}")
+
+
+def parallel_map[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     threads: int | None = 1,

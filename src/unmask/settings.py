@@ -1,22 +1,22 @@
 """The base of every group of settings. Light to import: the Snakefile loads it on each start."""
 
 from collections.abc import Hashable, Mapping
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from unmask.errors import UnmaskError
 
-T = TypeVar("T", bound=Hashable)
 
-
-def _without_repeats(values: list[T]) -> list[T]:
+def _without_repeats[T: Hashable](values: list[T]) -> list[T]:
     if len(set(values)) < len(values):
         raise ValueError("holds a value twice; list each once")
     return values
 
 
-Distinct = Annotated[list[T], Field(min_length=1), AfterValidator(_without_repeats)]
+type Distinct[T: Hashable] = Annotated[
+    list[T], Field(min_length=1), AfterValidator(_without_repeats)
+]
 
 
 class Settings(BaseModel):

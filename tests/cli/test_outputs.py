@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from unmask.audit.spreadsheet import to_csv
 from unmask.errors import UnmaskError
 from unmask.folders import write_files
-from unmask.risk.spreadsheet import to_csv
 
 COMMANDS = [["traces"], ["table", "--label", "y"]]
 

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import unmask
+from unmask.audit.table.options import TABLE_FILES, TableSettings
+from unmask.audit.table.records import sample_records
 from unmask.data.columns import find_column
 from unmask.perturbation import ATTACKS
-from unmask.risk.records import sample_records
-from unmask.risk.settings import TABLE_FILES, TableSettings
 
 QUICK = {"sigmas": [0.1], "repeats": 1}
 MARKUP = r"=<script>$\frac$"

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import unmask
+from unmask.audit.traces import assess as traces
+from unmask.audit.traces.options import LEADING_METHODS, TRACE_FILES
 from unmask.location.profiles import METHODS
 from unmask.location.settings import Models
 from unmask.location.study import accuracy_table, fit_and_rank
-from unmask.risk import traces
-from unmask.risk.settings import LEADING_METHODS, TRACE_FILES
 
 QUICK = {"methods": ["visits"], "repeats": 2}
 FLAGS = ["--methods", "visits", "--repeats", "2"]

@@ -12,10 +12,10 @@ from benchmarks import dense
 from unmask.location.attacks import BayesianAttack, Profiles
 from unmask.location.evidence import Evidence
 from unmask.location.grid import MISSING, Grid
-from unmask.location.metrics import accuracy_at
 from unmask.location.profiles import emtf, gs, ml, visits
 from unmask.location.settings import Models
 from unmask.location.study import evaluate, fit_and_rank, fit_method
+from unmask.scoring.metrics import accuracy_at
 
 QUICK = Models(sweeps=20, cycles=2, gibbs_sweeps=10)
 LEARNERS = ["random", "ml", "tf", "gs", "emtf-viterbi", "emtf-ffbs", "emtf-exact", "visits"]

@@ -10,10 +10,10 @@ import pytest
 
 from unmask.data.checkins import read_checkins
 from unmask.errors import UnmaskError
+from unmask.experiments.checkins.run import no_transition_chance
+from unmask.location.fragments import cut_fragments
 from unmask.location.grid import MISSING, Grid
 from unmask.location.settings import Protocol
-from unmask.location.sparsity import no_transition_chance
-from unmask.location.traces import build_traces
 from unmask.location.trials import draw_trials
 
 EXTRACT = Path(os.environ.get("UNMASK_DATA", "data/downloads"), "gowalla_events.csv.gz")
@@ -29,7 +29,7 @@ def visits_at(minutes_by_user):
 def test_thinning_cutting_and_ranking_by_hand():
     hourly = list(range(0, 600, 60))
     rows = visits_at({10: hourly[:5], 9: [0, 20, 30, 31, 61, 62, 200], 3: hourly[:3], 20: hourly})
-    population = build_traces(rows, Protocol(trace_length=2, max_traces=3, users=2))
+    population = cut_fragments(rows, Protocol(trace_length=2, max_traces=3, users=2))
     assert population.cohort.ids.tolist() == [20, 9]
     assert population.others.ids.tolist() == [10]
     minutes = [[0, 60], [120, 180], [240, 300], [0, 31], [62, 200]]
@@ -39,19 +39,19 @@ def test_thinning_cutting_and_ranking_by_hand():
 
 def test_the_order_of_rows_changes_nothing(checkins):
     same_hour = checkins.assign(time=checkins["time"].dt.floor("h"))
-    a, b = (build_traces(same_hour.sample(frac=1, random_state=s), Protocol()) for s in (0, 1))
+    a, b = (cut_fragments(same_hour.sample(frac=1, random_state=s), Protocol()) for s in (0, 1))
     np.testing.assert_array_equal(a.cohort.points, b.cohort.points)
 
 
 def test_too_few_users_is_named():
     with pytest.raises(UnmaskError, match="Too few users: 1 with at least 20"):
-        build_traces(visits_at({1: range(0, 6000, 60), 2: [0]}), Protocol())
+        cut_fragments(visits_at({1: range(0, 6000, 60), 2: [0]}), Protocol())
 
 
 @pytest.mark.skipif(not EXTRACT.exists(), reason="needs the New York City extract in UNMASK_DATA")
 def test_the_cohort_of_the_extract(box):
     checkins = read_checkins(EXTRACT, box)
-    population = build_traces(checkins.rows, Protocol())
+    population = cut_fragments(checkins.rows, Protocol())
     cohort = population.cohort
     assert checkins.filters["rows"].iloc[0] == 138_957
     assert population.filters["rows"].iloc[0] == 93_994

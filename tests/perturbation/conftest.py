@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from unmask.perturbation.matrices import z_scores
-from unmask.workflow.products.tables import coded
+from unmask.workflow.derived.tables import coded
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from unmask.experiments.additive_noise.run import additive_table, reconstruction_tables
 from unmask.perturbation import AdditiveNoise
-from unmask.perturbation.additive import additive_table, reconstruction_tables
 from unmask.perturbation.reconstruction import (
     CENTRES,
     bayes_updates,

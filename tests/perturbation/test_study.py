@@ -10,14 +10,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from unmask.errors import UnmaskError
+from unmask.experiments.table_privacy.run import draw_rotations, rotation_table, translation_table
+from unmask.experiments.table_utility.run import lemma_bound, projection_table
 from unmask.figures import perturbation as figures
 from unmask.perturbation import Study, privacy_table, summary_table, utility_table
 from unmask.perturbation.folds import split
-from unmask.perturbation.geometry import draw_rotations, rotation_table, translation_table
 from unmask.perturbation.privacy import KEY
-from unmask.perturbation.projection import lemma_bound, projection_table
 from unmask.perturbation.settings import Perturbation
-from unmask.workflow.products.tables import coded
+from unmask.workflow.derived.tables import coded
 
 STUDY = Study(
     perturbations=["random", "optimised"], sigmas=[0, 0.1, 0.3], repeats=2, candidates=3, folds=3

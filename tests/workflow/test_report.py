@@ -12,8 +12,8 @@ import yaml
 from bs4 import BeautifulSoup
 
 from unmask.config import Config
-from unmask.report.publish import local_path
-from unmask.report.tolerances import CHAOTIC
+from unmask.workflow.report.publish import local_path
+from unmask.workflow.report.tolerances import CHAOTIC
 
 ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "results/demo"

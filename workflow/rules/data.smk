@@ -33,7 +33,7 @@ rule download:
         "../scripts/download.py"
 
 
-use rule make_product as cut_checkins with:
+use rule derive as cut_checkins with:
     input:
         city_source,
     output:
@@ -43,4 +43,3 @@ use rule make_product as cut_checkins with:
     params:
         config=sections("seed", "city"),
         stamp=own_file_stamp,
-        code=code("data", "workflow/products/checkins.py"),

@@ -14,7 +14,6 @@ use rule run_notebook as localize with:
         log_of("localization"),
     params:
         config=sections("city", "localization"),
-        code=code("location", "figures"),
 
 
 use rule run_notebook as compare_defences with:
@@ -30,20 +29,18 @@ use rule run_notebook as compare_defences with:
         log_of("defences"),
     params:
         config=sections("city", "models", "defences"),
-        code=code("location", "figures"),
 
 
 use rule run_notebook as undo_rotation with:
     input:
-        notebook="notebooks/joined.ipynb",
+        notebook="notebooks/rotated_traces.ipynb",
         population=product("population"),
         trials=product("trials"),
     output:
-        notebook=executed("joined"),
+        notebook=executed("rotated_traces"),
         tables=tables("joined"),
         figures=figures("joined"),
     log:
-        log_of("joined"),
+        log_of("rotated_traces"),
     params:
         config=sections("city", "models", "joined"),
-        code=code("location", "perturbation", "joined", "figures"),

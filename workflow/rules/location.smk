@@ -1,50 +1,4 @@
-# The location study: traces, fits and the de-anonymization experiments.
-
-
-use rule make_product as build_traces with:
-    input:
-        checkins=product("checkins"),
-    output:
-        product("population"),
-    log:
-        log_of("population"),
-    params:
-        config=sections("protocol"),
-        code=code("location/settings.py", "location/traces.py", "workflow/products/population.py"),
-
-
-use rule make_product as delete_locations with:
-    input:
-        checkins=product("checkins"),
-        population=product("population"),
-    output:
-        product("trials"),
-    log:
-        log_of("trials"),
-    params:
-        config=sections("seed", "protocol"),
-        code=code(
-            "location/evidence.py",
-            "location/grid.py",
-            "location/settings.py",
-            "location/traces.py",
-            "location/trials.py",
-            "workflow/products/trials.py",
-        ),
-
-
-use rule make_product as fit_methods with:
-    input:
-        trials=product("trials"),
-    output:
-        product("fits"),
-    log:
-        log_of("fits"),
-    # Early, since it compiles the kernels that the later jobs load.
-    priority: 20
-    params:
-        config=sections("methods", "models"),
-        code=code("location", "workflow/products/fits.py"),
+# The experiments on Murakami's protocol.
 
 
 use rule run_notebook as describe_checkins with:
@@ -61,7 +15,6 @@ use rule run_notebook as describe_checkins with:
         log_of("describe_checkins"),
     params:
         config=sections("seed", "city", "protocol"),
-        code=code("location", "figures"),
 
 
 use rule run_notebook as deanonymize with:
@@ -77,7 +30,6 @@ use rule run_notebook as deanonymize with:
         log_of("deanonymization"),
     params:
         config=sections("city", "models"),
-        code=code("location", "figures"),
 
 
 if CONFIG.coarse_box:
@@ -95,7 +47,6 @@ if CONFIG.coarse_box:
             log_of("coarse_grid"),
         params:
             config=sections("city", "methods", "models", "coarse_box"),
-            code=code("location", "figures"),
 
 
 use rule run_notebook as map_similar_users with:
@@ -110,7 +61,6 @@ use rule run_notebook as map_similar_users with:
         log_of("similar_users"),
     params:
         config=sections("city", "protocol", "models"),
-        code=code("location", "figures"),
 
 
 use rule run_notebook as compare_exact_step with:
@@ -126,4 +76,3 @@ use rule run_notebook as compare_exact_step with:
         log_of("exact"),
     params:
         config=sections("city", "models"),
-        code=code("location", "figures"),

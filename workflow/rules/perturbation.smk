@@ -3,11 +3,9 @@
 TABLE_RECEIPTS = [
     receipt(DOWNLOADS[name].file) for name in CONFIG.perturbation.datasets if name in DOWNLOADS
 ]
-TABLE_CODE = ("perturbation", "data/uci.py", "workflow/products/tables.py")
-TABLE_NOTEBOOK_CODE = (*TABLE_CODE, "figures", "claims")
 
 
-use rule make_product as search_rotations with:
+use rule derive as search_rotations with:
     input:
         TABLE_RECEIPTS,
     output:
@@ -18,10 +16,9 @@ use rule make_product as search_rotations with:
     priority: 10
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_CODE, "workflow/products/searches.py"),
 
 
-use rule make_product as cross_validate with:
+use rule derive as cross_validate with:
     input:
         TABLE_RECEIPTS,
     output:
@@ -30,7 +27,6 @@ use rule make_product as cross_validate with:
         log_of("utility"),
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_CODE, "workflow/products/utility.py"),
 
 
 use rule run_notebook as add_noise with:
@@ -45,7 +41,6 @@ use rule run_notebook as add_noise with:
         log_of("additive_noise"),
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_NOTEBOOK_CODE),
 
 
 use rule run_notebook as weigh_utility with:
@@ -61,7 +56,6 @@ use rule run_notebook as weigh_utility with:
         log_of("table_utility"),
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_NOTEBOOK_CODE),
 
 
 use rule run_notebook as attack_tables with:
@@ -80,4 +74,3 @@ use rule run_notebook as attack_tables with:
         log_of("table_privacy"),
     params:
         config=sections("seed", "perturbation"),
-        code=code(*TABLE_NOTEBOOK_CODE),

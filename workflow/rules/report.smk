@@ -14,7 +14,7 @@ localrules:
 
 
 rule summarise:
-    """Template: call the function of `unmask.report.jobs` that has the rule's name."""
+    """Template: call the function of `unmask.workflow.report.jobs` that has the rule's name."""
     log:
         log_of("summary"),
     conda:
@@ -34,8 +34,6 @@ use rule summarise as judge_claims with:
         judged=f"{DERIVED}/claims.json",
     log:
         log_of("claims"),
-    params:
-        code=code("claims", "report/jobs.py"),
 
 
 use rule summarise as record_provenance with:
@@ -50,7 +48,6 @@ use rule summarise as record_provenance with:
         log_of("provenance"),
     params:
         config=CONFIG.model_dump(mode="json"),
-        code=code("report"),
 
 
 use rule summarise as write_report with:
@@ -70,7 +67,6 @@ use rule summarise as write_report with:
         experiments=lambda wildcards: [list(map(str, rule.output)) for rule in experiments()],
         published=PUBLISHED,
         contents=fingerprint([*Path(PUBLISHED).glob("*.json"), *Path(PUBLISHED).glob("tables/*")]),
-        code=code("claims", "report"),
         templates=fingerprint(PACKAGE.glob("report/templates/*")),
 
 

@@ -1,8 +1,8 @@
 # The two rules that the others are made from, with `use rule ... as ... with:`.
 
 
-rule make_product:
-    """Template: save what `unmask.workflow.products.<name>.make` returns."""
+rule derive:
+    """Template: save what `unmask.workflow.derived.<name>.make` returns."""
     log:
         log_of("product"),
     conda:
@@ -11,7 +11,7 @@ rule make_product:
         mem_mb=2000,
         runtime=15,
     script:
-        "../scripts/make_product.py"
+        "../scripts/derive.py"
 
 
 rule run_notebook:

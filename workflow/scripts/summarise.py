@@ -1,5 +1,5 @@
-from unmask.report import jobs
 from unmask.workflow.logs import logged
+from unmask.workflow.report import jobs
 
 with logged(snakemake.log[0]):
     getattr(jobs, snakemake.rule)(snakemake)

@@ -1,1 +1,1 @@
-"""Every testable claim, with the rule that judges it from a run's tables."""
+"""The type of a claim, and what the rules of all experiments share."""

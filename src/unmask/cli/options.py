@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from unmask.errors import UnmaskError
 from unmask.folders import check_folder
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
-
-def file_and_folder(command: Command) -> Command:
+def file_and_folder[Command: Callable[..., None]](command: Command) -> Command:
     return _with(
         command,
         click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
@@ -27,7 +25,7 @@ def file_and_folder(command: Command) -> Command:
     )
 
 
-def reading_and_running(command: Command) -> Command:
+def reading_and_running[Command: Callable[..., None]](command: Command) -> Command:
     return _with(
         command,
         click.option(
@@ -74,7 +72,9 @@ def check_outputs(file: Path, out: Path, names: Iterable[str], overwrite: bool) 
     check_folder(out, names, overwrite)
 
 
-def _with(command: Command, *parameters: Callable[[Command], Command]) -> Command:
+def _with[Command: Callable[..., None]](
+    command: Command, *parameters: Callable[[Command], Command]
+) -> Command:
     for parameter in reversed(parameters):
         command = parameter(command)
     return command

@@ -6,6 +6,14 @@ from typing import Any
 import click
 
 import unmask
+from unmask.audit.table.options import (
+    MAX_COLUMNS,
+    MAX_LABELS,
+    MAX_SAMPLE,
+    MAX_SIGMAS,
+    TABLE_FILES,
+    TableSettings,
+)
 from unmask.cli.options import (
     check_outputs,
     comma_separated,
@@ -15,14 +23,6 @@ from unmask.cli.options import (
 )
 from unmask.cli.terminal import long_work
 from unmask.perturbation.settings import ROTATIONS
-from unmask.risk.settings import (
-    MAX_COLUMNS,
-    MAX_LABELS,
-    MAX_SAMPLE,
-    MAX_SIGMAS,
-    TABLE_FILES,
-    TableSettings,
-)
 
 DEFAULTS = TableSettings()
 

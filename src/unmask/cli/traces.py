@@ -6,6 +6,13 @@ from typing import Any, get_args
 import click
 
 import unmask
+from unmask.audit.traces.options import (
+    LEADING_METHODS,
+    MAX_USER_CELLS,
+    TRACE_FILES,
+    USER_CELLS_FOR_EVERY_METHOD,
+    TraceSettings,
+)
 from unmask.cli.options import (
     check_outputs,
     comma_separated,
@@ -18,13 +25,6 @@ from unmask.location.defences import DEFENCES
 from unmask.location.defences.settings import Target
 from unmask.location.profiles import METHODS
 from unmask.location.settings import MAX_GRID, MAX_USERS, Cuts
-from unmask.risk.settings import (
-    LEADING_METHODS,
-    MAX_USER_CELLS,
-    TRACE_FILES,
-    USER_CELLS_FOR_EVERY_METHOD,
-    TraceSettings,
-)
 
 DEFAULTS = TraceSettings()
 

@@ -63,7 +63,7 @@ def _decoded(raw: BinaryIO, encoding: str) -> Iterator[IO[str]]:
         # Bad bytes matter only in the columns that are used; see `check_decoded`.
         with io.TextIOWrapper(unpacked, codec, "replace") as text:
             yield text
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error):  # type: ignore[misc]
+    except EOFError, igzip.BadGzipFile, isal_zlib.error:  # type: ignore[misc]
         raise UnmaskError("The gzip file is cut off or damaged. Get a new copy.") from None
     except UnicodeError:
         raise UnmaskError(f"This is not {encoding} text. Correct the option `encoding`.") from None

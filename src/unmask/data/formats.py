@@ -89,7 +89,7 @@ def _from_pandas(frame: pd.DataFrame) -> Source:
     return _from_polars([str(name) for name in frame.columns], pl.LazyFrame(columns))
 
 
-def _converted(column: "pd.Series[Any]") -> pl.Series:
+def _converted(column: pd.Series[Any]) -> pl.Series:
     """`polars.from_pandas` would need pyarrow."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(None)

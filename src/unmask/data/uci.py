@@ -92,12 +92,12 @@ REGRESSION = "bundled-diabetes"
 CLASSIFICATION = [name for name in (*DOWNLOADS, *BUNDLED) if name != REGRESSION]
 
 
-def load_table(name: str) -> "pd.DataFrame":
+def load_table(name: str) -> pd.DataFrame:
     """A table without its id, with the value to predict in the column `LABEL`."""
     return _bundled(name) if name in BUNDLED else _downloaded(name)
 
 
-def _downloaded(name: str) -> "pd.DataFrame":
+def _downloaded(name: str) -> pd.DataFrame:
     import pandas as pd
 
     layout = LAYOUTS[name]
@@ -107,7 +107,7 @@ def _downloaded(name: str) -> "pd.DataFrame":
     return frame.set_axis(names, axis=1).iloc[:, int(layout.has_id) :]
 
 
-def _bundled(name: str) -> "pd.DataFrame":
+def _bundled(name: str) -> pd.DataFrame:
     from sklearn import datasets
 
     bundle = getattr(datasets, BUNDLED[name])(as_frame=True)

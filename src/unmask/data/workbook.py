@@ -29,7 +29,7 @@ def read_sheet(path: Path, options: TableOptions) -> tuple[list[str], pl.DataFra
                 f"{MAX_UNPACKED_BYTES:,}. Save the sheet as CSV."
             )
         return _read(fastexcel.read_excel(path.read_bytes()), options)
-    except (zipfile.BadZipFile, fastexcel.FastExcelError):
+    except zipfile.BadZipFile, fastexcel.FastExcelError:
         raise UnmaskError(
             "This is a damaged workbook or another kind of zip file. Unpack it, or save it again "
             "as xlsx or CSV."

@@ -1,1 +1,1 @@
-"""One function per figure, each taking a tidy table."""
+"""The theme, and the figures that experiments and audits share."""

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from unmask.location.profiles import METHODS, is_yardstick
+from unmask.location.profiles import METHODS, is_oracle
 
 DPI = 130
 # Okabe and Ito's palette without its yellow, then colours from Paul Tol's muted one.
@@ -57,7 +57,7 @@ def method_style(method: str) -> dict[str, Any]:
     if method == "random":
         return {"label": method, **REFERENCE}
     style = {"label": method, **nth_style(list(METHODS).index(method) - 1)}
-    return {**style, "linestyle": "--"} if is_yardstick(method) else style
+    return {**style, "linestyle": "--"} if is_oracle(method) else style
 
 
 def band(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from unmask.arrays import Floats, Ints
-from unmask.location.attacks import Attack
+from unmask.scoring.attack import Attack
 
 SINKHORN_ROUNDS = 30
 # Past these sizes a sample stands in for the rest, which keeps the cost linear in the users.

@@ -1,4 +1,4 @@
-"""The two things that a method can return, and the Bayesian attack that links them."""
+"""Profiles of users, and the Bayesian attack that scores traces under them."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -11,22 +11,10 @@ from unmask.arrays import Floats, Ints
 from unmask.location.evidence import Evidence
 from unmask.location.row_sums import add_row_sums
 from unmask.location.smoothing import count_visits
+from unmask.scoring.attack import Attack
 
 PROBABILITY_FLOOR = 1e-8
 POWER_STEPS = 30
-
-
-class Attack(ABC):
-    """Scores for (released trace, user) pairs, asked for in blocks. Higher is more likely."""
-
-    @property
-    def by_trace(self) -> bool:
-        """Whether a block should be a few traces with every user, and not the other way round."""
-        return False
-
-    @abstractmethod
-    def scores(self, traces: Ints, users: slice) -> Floats:
-        """(traces, users), on a log scale, for some rows of the release and a range of users."""
 
 
 class Profiles(ABC):

@@ -20,13 +20,13 @@ class Grid:
     longitudes: Floats
 
     @classmethod
-    def regular(cls, box: Box, side: int) -> "Grid":
+    def regular(cls, box: Box, side: int) -> Grid:
         return cls(
             np.linspace(box.south, box.north, side + 1), np.linspace(box.west, box.east, side + 1)
         )
 
     @classmethod
-    def cut(cls, box: Box, side: int, cuts: Cuts, points: Floats) -> "Grid":
+    def cut(cls, box: Box, side: int, cuts: Cuts, points: Floats) -> Grid:
         """A regular grid, or one whose rows and columns hold equal shares of `points` (..., 2)."""
         if cuts == "regular":
             return cls.regular(box, side)

@@ -35,7 +35,7 @@ class HiddenChain(NamedTuple):
     """(components, regions)"""
 
     @classmethod
-    def each(cls, profiles: Profiles, users: slice) -> Iterator["HiddenChain"]:
+    def each(cls, profiles: Profiles, users: slice) -> Iterator[HiddenChain]:
         for user, initial in enumerate(profiles.initial(users), users.start):
             left, right = profiles.factors(user)
             ones = np.ones(len(left))

@@ -14,11 +14,11 @@ from unmask.location.defences.settings import Target
 from unmask.location.evidence import Evidence
 from unmask.location.grid import MISSING
 from unmask.location.hidden import HiddenChain, report_likelihoods
-from unmask.location.metrics import Estimate, estimate_mean
 from unmask.location.profiles.independent import IndependentProfiles
-from unmask.location.ranking import TIE_TOLERANCE, Ranks
 from unmask.location.smoothing import count_visits, population_shares, smooth_visits
 from unmask.location.trials import Trial
+from unmask.scoring.metrics import Estimate, estimate_mean
+from unmask.scoring.ranking import TIE_TOLERANCE, Ranks
 
 LINKED_STEPS = 3
 

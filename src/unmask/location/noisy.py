@@ -7,10 +7,11 @@ from scipy import sparse
 
 from unmask.arrays import Floats, Ints
 from unmask.compiled import kernel
-from unmask.location.attacks import PROBABILITY_FLOOR, Attack, Profiles
+from unmask.location.attacks import PROBABILITY_FLOOR, Profiles
 from unmask.location.evidence import Evidence
 from unmask.location.hidden import HiddenChain, report_likelihoods
 from unmask.location.smoothing import count_visits
+from unmask.scoring.attack import Attack
 
 # Above this rank, a matrix for each report saves little time and takes much memory.
 MAX_TABULATED_RANK = 48

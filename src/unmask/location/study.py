@@ -7,15 +7,16 @@ from pkgutil import resolve_name
 import pandas as pd
 
 from unmask.location import profiles
-from unmask.location.attacks import Attack, BayesianAttack, Profiles
+from unmask.location.attacks import BayesianAttack, Profiles
 from unmask.location.evidence import Evidence
 from unmask.location.grid import MISSING
-from unmask.location.metrics import accuracy_at, accuracy_curve
 from unmask.location.noisy import NoisyAttack
-from unmask.location.ranking import Ranks, rank_owners
 from unmask.location.settings import Models
 from unmask.location.trials import Trial
 from unmask.parallel import parallel_map
+from unmask.scoring.attack import Attack
+from unmask.scoring.metrics import accuracy_at, accuracy_curve
+from unmask.scoring.ranking import Ranks, rank_owners
 
 MEASURES = {"K = 1": 1, "K = 10": 10, "mean over K": None}
 
@@ -104,5 +105,5 @@ def strongest(summary: pd.DataFrame, measure: str) -> pd.Series:
 
 def by_strength(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows with a method and its accuracy, the best attack last. Yardsticks come first."""
-    attack = [not profiles.is_yardstick(method) for method in rows["method"]]
+    attack = [not profiles.is_oracle(method) for method in rows["method"]]
     return rows.assign(attack=attack).sort_values(["attack", "accuracy"], kind="stable")

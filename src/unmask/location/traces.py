@@ -1,112 +1,81 @@
-"""Cut check-ins into traces, and choose the cohort."""
+"""Ragged traces on exact places and times: a release, what an attacker knows, and the key."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from unmask.arrays import Bools, Floats, Ints
-from unmask.compiled import kernel
-from unmask.errors import UnmaskError
-from unmask.location.settings import MAX_USERS, Protocol
 
 
 @dataclass(frozen=True, eq=False)
 class Traces:
-    """The traces of users ranked by their number of traces; each user's run oldest first."""
+    """The points of all traces end to end, each trace in order of time. It holds no labels.
 
-    ids: pd.Index
-    """(users,) as in the file."""
-    counts: Ints
-    """(users,) traces of each user."""
-    points: Floats
-    """(traces, length, 2) latitude and longitude."""
+    A release has a trace for each pseudonym, and an attacker's knowledge one for each person.
+    Traces that are compared share the codes of their places and columns. A trace may be empty.
+    """
 
-    @property
-    def users(self) -> int:
-        return len(self.ids)
+    offsets: Ints
+    """(traces + 1,) trace t has the points from offsets[t] to offsets[t + 1]."""
+    coordinates: Floats | None = None
+    """(points, 2) latitude and longitude."""
+    times: Ints | None = None
+    """(points,) seconds since 1970, in UTC."""
+    places: Ints | None = None
+    """(points,) codes of place ids, from 0; negative where there is none."""
+    columns: Mapping[str, Ints] = field(default_factory=dict)
+    """Codes of further columns, such as a venue's category; negative where there is none."""
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
 
     @cached_property
-    def owner(self) -> Ints:
-        """(traces,) the user's position in `ids`."""
-        return np.repeat(np.arange(self.users), self.counts)
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
 
-    def of(self, users: slice | Ints | Bools) -> "Traces":
-        """The traces of some users, who keep their order."""
-        chosen = np.zeros(self.users, bool)
-        chosen[users] = True
-        return Traces(self.ids[chosen], self.counts[chosen], self.points[chosen[self.owner]])
+    @cached_property
+    def trace(self) -> Ints:
+        """(points,) the trace of each point."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def gather(self, points: Ints, lengths: Ints) -> Self:
+        """New traces of these `lengths`, filled in turn with the points at the given indices."""
+        return replace(
+            self,
+            offsets=np.r_[0, np.cumsum(lengths)],
+            coordinates=None if self.coordinates is None else self.coordinates[points],
+            times=None if self.times is None else self.times[points],
+            places=None if self.places is None else self.places[points],
+            columns={name: codes[points] for name, codes in self.columns.items()},
+        )
+
+    def where(self, kept: Bools) -> Self:
+        """The same traces, with only some of their points."""
+        return self.gather(np.flatnonzero(kept), np.bincount(self.trace[kept], minlength=len(self)))
+
+    def take(self, traces: Ints) -> Self:
+        """Some of the traces, in the order given."""
+        lengths = self.lengths[traces]
+        return self.gather(np.repeat(self.offsets[traces], lengths) + positions(lengths), lengths)
+
+    def regroup(self, trace: Ints, count: int) -> tuple[Self, Ints]:
+        """`count` traces, given the new one of each point; and where each point came from."""
+        order = np.lexsort((trace,) if self.times is None else (self.times, trace))
+        return self.gather(order, np.bincount(trace, minlength=count)), order
 
 
-@dataclass(frozen=True)
-class Population:
-    """Every eligible user, split into those under study and the rest."""
+@dataclass(frozen=True, eq=False)
+class Key:
+    """Whose each released trace is. It is for scoring, and no attack sees it."""
 
-    cohort: Traces
-    others: Traces
-    filters: pd.DataFrame
-    """Columns step, rows and users: what is left after each filter."""
-
-
-def build_traces(checkins: pd.DataFrame, protocol: Protocol) -> Population:
-    """Thin the check-ins (user, time, latitude, longitude), cut them up and rank the users."""
-    user, ids = pd.factorize(checkins["user"], sort=True)
-    time = checkins["time"].to_numpy("datetime64[ms]").astype(np.int64)
-    points = checkins[["latitude", "longitude"]].to_numpy(np.float64)
-    # Coordinates settle equal times, so that the order of the file's rows changes nothing.
-    order = np.lexsort((points[:, 1], points[:, 0], time, user))
-    order = order[_spaced(user[order], time[order], round(protocol.gap_minutes * 60_000))]
-
-    length = protocol.trace_length
-    kept = np.bincount(user[order], minlength=len(ids))
-    counts = np.minimum(kept // length, protocol.max_traces)
-    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= 2)]
-    _check_size(len(ranked), protocol)
-
-    first = (np.cumsum(kept) - kept)[ranked]
-    starts = np.repeat(first, counts[ranked]) + length * positions(counts[ranked])
-    eligible = Traces(
-        pd.Index(ids[ranked]), counts[ranked], points[order[starts[:, None] + np.arange(length)]]
-    )
-    cohort = eligible.of(slice(protocol.users))
-    filters = [
-        (f"more than {protocol.gap_minutes:g} minutes apart", len(order), len(ids)),
-        (f"in 2 to {protocol.max_traces} traces", len(eligible.points) * length, eligible.users),
-        ("in the cohort", len(cohort.points) * length, cohort.users),
-    ]
-    return Population(
-        cohort,
-        eligible.of(slice(cohort.users, None)),
-        pd.DataFrame(filters, columns=["step", "rows", "users"]),
-    )
+    owner: Ints
+    """(traces,) the person, or NOBODY for someone who is not among the candidates."""
+    people: int
 
 
 def positions(counts: Ints) -> Ints:
     """0, 1, ... within each of the runs whose lengths are `counts`."""
     return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-
-
-def _check_size(eligible: int, protocol: Protocol) -> None:
-    if eligible < 2:
-        raise UnmaskError(
-            f"Too few users: {eligible} with at least {2 * protocol.trace_length} check-ins more "
-            f"than {protocol.gap_minutes:g} minutes apart inside the box, and the study needs 2. "
-            "Check the box and the user and time columns, or supply more data."
-        )
-    if protocol.users is None and eligible > MAX_USERS:
-        raise UnmaskError(
-            f"{eligible:,} users are eligible, and the limit is {MAX_USERS:,}. "
-            "Set the number of users, or choose a smaller box."
-        )
-
-
-@kernel
-def _spaced(user: Ints, time: Ints, gap: int) -> Bools:
-    keep = np.zeros(len(user), np.bool_)
-    last = 0
-    for row in range(len(user)):
-        if row == 0 or user[row] != user[last] or time[row] - time[last] > gap:
-            keep[row] = True
-            last = row
-    return keep

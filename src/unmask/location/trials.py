@@ -7,9 +7,10 @@ import numpy as np
 from unmask.arrays import Bools, Floats, Ints
 from unmask.errors import UnmaskError
 from unmask.location.evidence import Evidence
+from unmask.location.fragments import Fragments
 from unmask.location.grid import Grid
 from unmask.location.settings import Protocol
-from unmask.location.traces import Traces, positions
+from unmask.location.traces import positions
 from unmask.seeding import stream
 
 
@@ -17,7 +18,7 @@ from unmask.seeding import stream
 class Trial:
     """The evaluator's view of a repeat. Attacks get only its `evidence`."""
 
-    cohort: Traces
+    cohort: Fragments
     grid: Grid
     training: Ints
     """(users, training traces) rows of `cohort.points`."""
@@ -53,7 +54,7 @@ class Trial:
 
 
 def draw_trials(
-    cohort: Traces,
+    cohort: Fragments,
     grid: Grid,
     protocol: Protocol,
     seed: int,

@@ -43,7 +43,7 @@ def split(target: Target, folds: int, seed: int) -> list[Fold]:
         ]
 
 
-def margin_of(scores: "SeriesGroupBy[Any, Any]") -> pd.Series:
+def margin_of(scores: SeriesGroupBy[Any, Any]) -> pd.Series:
     """Half the width of Student's 95% interval for each group's mean."""
     margins: pd.Series = student.ppf(0.975, scores.size() - 1) * scores.sem()
     return margins

@@ -13,7 +13,7 @@ def as_matrix(values: ArrayLike, what: str = "The table") -> Floats:
     """Finite numbers, (records, columns)."""
     try:
         matrix = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise UnmaskError(f"{what} must hold numbers only. Code it with code_table.") from None
     if matrix.ndim != 2 or matrix.size == 0:
         raise UnmaskError(f"{what} has shape {matrix.shape}. Give rows of one or more columns.")

@@ -6,7 +6,7 @@ global state. A fitted transformer holds those secrets: do not publish it.
 
 import hashlib
 from numbers import Integral, Real
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,9 +25,9 @@ from unmask.perturbation.matrices import as_matrix, spread, varies
 from unmask.perturbation.optimiser import choose_rotation
 from unmask.perturbation.settings import ROTATIONS, Rotation
 
-Seed: TypeAlias = int | np.random.Generator | None
-Noise: TypeAlias = Literal["uniform", "gaussian"]
-Scaling: TypeAlias = Literal["z-score", "range"] | None
+type Seed = int | np.random.Generator | None
+type Noise = Literal["uniform", "gaussian"]
+type Scaling = Literal["z-score", "range"] | None
 NOISES: tuple[Noise, ...] = ("uniform", "gaussian")
 # The width of the central 95% interval at a standard deviation of 1.
 INTERVAL_WIDTH = {"uniform": 0.95 * 12**0.5, "gaussian": 2 * float(ndtri(0.975))}

@@ -59,7 +59,8 @@ def reconstruct(noisy: Floats, noise: Noise, level: float) -> tuple[Floats, Ints
     training = held_out.sum(axis=1, keepdims=True) - held_out
     observed = training / np.maximum(training.sum(axis=2, keepdims=True), 1)
     result, steps = _flat(columns), np.zeros(columns, np.int64)
-    running, shares, before = np.arange(columns), _flat(columns, len(parts)), -np.inf
+    running, shares = np.arange(columns), _flat(columns, len(parts))
+    before = np.full(columns, -np.inf)
     for done, checkpoint in zip([0, *CHECKPOINTS], CHECKPOINTS, strict=False):
         flat, seen = shares.reshape(-1, len(CENTRES)), observed[running].reshape(-1, NOISY_BINS)
         for _ in range(checkpoint - done):

@@ -51,4 +51,4 @@ class Job:
 
     def make(self, name: str) -> Any:
         """Call `make` of the module that has the product's name."""
-        return resolve_name(f"unmask.workflow.products.{name}:make")(self)
+        return resolve_name(f"unmask.workflow.derived.{name}:make")(self)

@@ -39,7 +39,7 @@ class Reports:
     """(report, place) chance of the true place, if there is an emission matrix."""
 
     @classmethod
-    def of(cls, counts: sparse.csr_array, emission: Floats | None) -> "Reports":
+    def of(cls, counts: sparse.csr_array, emission: Floats | None) -> Reports:
         if emission is None:
             return cls(counts, None, None)
         return cls(counts, emission, report_posterior(counts.sum(axis=0), emission))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from unmask.arrays import Floats
-from unmask.location.pooling.mates import BLOCK_TRACES, largest_entries
+from unmask.location.pooling.neighbours import BLOCK_TRACES, largest_entries
 
 STEPS = 4
 POPULATION_VISITS = 2

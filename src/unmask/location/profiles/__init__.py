@@ -10,9 +10,10 @@ class Method(NamedTuple):
     fit: str
     """`module:function`, the module being in this folder."""
     told_groups: bool = False
-    """Whether it is a yardstick that gets `Evidence.groups`, and so no attack."""
+    """Whether it is an oracle that gets `Evidence.groups`, and so no attack."""
 
 
+CHANCE = "random"
 METHODS = {
     "random": Method("random:fit"),
     "ml": Method("ml:fit"),
@@ -27,8 +28,13 @@ METHODS = {
 }
 
 
-def is_yardstick(name: str) -> bool:
+def is_oracle(name: str) -> bool:
     return name in METHODS and METHODS[name].told_groups
+
+
+def is_attack(name: str) -> bool:
+    """Neither chance, nor an oracle, which is told more than an attacker knows."""
+    return name != CHANCE and not is_oracle(name)
 
 
 def known_method(name: str) -> str:

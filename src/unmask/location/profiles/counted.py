@@ -20,7 +20,7 @@ class CountedProfiles(Profiles):
     @classmethod
     def of(
         cls, user: Ints, origin: Ints, destination: Ints, share: Floats, users: int, regions: int
-    ) -> "CountedProfiles":
+    ) -> CountedProfiles:
         where = user, origin * regions + destination
         return cls(sparse.csr_array((share, where), shape=(users, regions**2)), regions)
 

@@ -8,10 +8,10 @@ from scipy import sparse
 from unmask.arrays import Floats, Ints
 from unmask.errors import UnmaskError
 from unmask.location.assignment import sinkhorn_offsets
-from unmask.location.attacks import Attack
 from unmask.location.evidence import Evidence
 from unmask.location.settings import Models
 from unmask.location.smoothing import count_visits, smooth_visits
+from unmask.scoring.attack import Attack
 
 # The matching holds users x users numbers: 0.8 GB at this limit.
 MAX_USERS = 10_000

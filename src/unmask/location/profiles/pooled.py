@@ -10,14 +10,14 @@ from scipy import sparse
 
 from unmask.arrays import Floats, Ints
 from unmask.location.assignment import assign, canonical_order
-from unmask.location.attacks import Attack
 from unmask.location.evidence import Evidence
 from unmask.location.pooling.clusters import cluster_posterior
-from unmask.location.pooling.mates import expected_mate
+from unmask.location.pooling.neighbours import expected_mate
 from unmask.location.pooling.predictors import City, Predictor, Reports
 from unmask.location.pooling.sharpening import deconvolve
 from unmask.location.row_sums import add_row_sums
 from unmask.location.settings import Models
+from unmask.scoring.attack import Attack
 
 # The weight of "the user's profile explains the trace", beside that of the converse.
 CONVERSE_WEIGHT = 0.12

@@ -30,7 +30,7 @@ class Chains(NamedTuple):
     """(regions,) how many regions each column stands for."""
 
     @classmethod
-    def of(cls, factors: Factors, users: Ints, sizes: Floats) -> "Chains":
+    def of(cls, factors: Factors, users: Ints, sizes: Floats) -> Chains:
         leave = factors.leave_user[:, users].T @ factors.leave_region
         leave += SMOOTHING
         enter = factors.enter_user[:, users].T @ factors.enter_region

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from unmask.arrays import Floats, Ints
 from unmask.location.grid import MISSING
+from unmask.location.tensor.classes import Lumps
 from unmask.location.tensor.filtering import Block, sample_paths, smooth_paths
-from unmask.location.tensor.lumps import Lumps
 from unmask.location.tensor.profiles import TensorProfiles
 from unmask.location.tensor.statistics import Statistics
 from unmask.location.tensor.viterbi import best_paths

@@ -24,7 +24,7 @@ class Factors(NamedTuple):
     enter_region: Floats
 
     @classmethod
-    def random(cls, rank: int, users: int, regions: int, rng: np.random.Generator) -> "Factors":
+    def random(cls, rank: int, users: int, regions: int, rng: np.random.Generator) -> Factors:
         sizes = (users, regions, regions, regions, users, regions)
         return cls(*(rng.random((rank, size)) for size in sizes))
 
@@ -39,7 +39,7 @@ class Factors(NamedTuple):
         arrivals += self.enter_user.mean(axis=1) @ self.enter_region
         return np.argsort(-arrivals, kind="stable")
 
-    def of_regions(self, regions: Ints) -> "Factors":
+    def of_regions(self, regions: Ints) -> Factors:
         """A copy with only these regions, in this order."""
         return Factors(
             *(
@@ -48,7 +48,7 @@ class Factors(NamedTuple):
             )
         )
 
-    def among(self, regions: Ints, total: int) -> "Factors":
+    def among(self, regions: Ints, total: int) -> Factors:
         """The inverse of `of_regions`, with the other regions at the floor."""
         floor = np.full((len(self.origin), 1), FLOOR)
         where = np.full(total, -1)

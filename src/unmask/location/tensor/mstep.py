@@ -4,7 +4,7 @@ The objective is sum w[n, i] a^[n, i, j]^2 - 2 sum E[a] a^ + penalty |factors|^2
 terms of a^ meets only one two-way marginal of E[a], so no row of the tensor is ever built.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -22,8 +22,8 @@ from unmask.location.tensor.statistics import Statistics
 LANES = 16
 
 # Unsigned, since numba's test for negative indices keeps loops from being vectorised.
-Indices: TypeAlias = NDArray[np.uint64]
-Rows: TypeAlias = tuple[Indices, Indices, Floats]
+type Indices = NDArray[np.uint64]
+type Rows = tuple[Indices, Indices, Floats]
 
 
 def maximise(

@@ -9,8 +9,8 @@ import numpy as np
 from unmask.arrays import Bools, Floats, Ints
 from unmask.location.attacks import Profiles
 from unmask.location.tensor.chains import Chains, average_chain
+from unmask.location.tensor.classes import Lumps
 from unmask.location.tensor.factors import Factors
-from unmask.location.tensor.lumps import Lumps
 
 # Entries of a (users, regions) array that are worked on at once; these stay in the cache.
 BLOCK_ENTRIES = 1 << 16
@@ -21,7 +21,7 @@ class TensorProfiles(Profiles):
     parameters: Factors
     observed: Bools
     """(users,) who has an observed row. The others get the average matrix of these."""
-    previous: "TensorProfiles | None" = None
+    previous: TensorProfiles | None = None
     """The profiles of the EM cycle before."""
     lumps: Lumps | None = None
     """If given, the parameters have a column for each of these, and not for each region."""
@@ -34,11 +34,11 @@ class TensorProfiles(Profiles):
     def sizes(self) -> Floats:
         return self.lumps.sizes if self.lumps else np.ones(self.regions)
 
-    def lumped(self, lumps: Lumps) -> "TensorProfiles":
+    def lumped(self, lumps: Lumps) -> TensorProfiles:
         """The same chains, for an E-step. The regions of a lump must have equal parameters."""
         return TensorProfiles(self.parameters.of_regions(lumps.kept), self.observed, lumps=lumps)
 
-    def history(self) -> list["TensorProfiles"]:
+    def history(self) -> list[TensorProfiles]:
         """The profiles after 0, 1, ... EM cycles, up to these."""
         return [*(self.previous.history() if self.previous else []), self]
 

@@ -32,7 +32,7 @@ class Distributions(Nothing):
     """Whether these are the released records' own values, rather than a sample's."""
 
     @classmethod
-    def of(cls, records: ArrayLike, exact: bool = True) -> "Distributions":
+    def of(cls, records: ArrayLike, exact: bool = True) -> Distributions:
         return Distributions(np.sort(as_matrix(records, "The known table"), axis=0), exact)
 
     def quantiles(self, released: Floats) -> Floats:

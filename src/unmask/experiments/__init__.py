@@ -1,0 +1,1 @@
+"""One folder for each notebook: its config section, run, figures and claims."""

@@ -1,0 +1,1 @@
+"""Additive noise in tables: reconstruction, learning and filtering."""

@@ -1,0 +1,1 @@
+"""The check-ins, and how little of them is left to train on."""

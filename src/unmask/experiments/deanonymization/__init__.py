@@ -1,0 +1,1 @@
+"""De-anonymization accuracy against the number of guesses."""

@@ -1,0 +1,1 @@
+"""What each defence of a location release achieves, and what it costs."""

@@ -1,0 +1,1 @@
+"""An attacker who also learns from the release."""

@@ -1,0 +1,1 @@
+"""Geometric perturbation applied to coordinates."""

@@ -1,0 +1,1 @@
+"""Whether the fitted factors find groups of similar users."""

@@ -1,0 +1,1 @@
+"""The attack repeated with one part of the protocol changed at a time."""

@@ -1,0 +1,1 @@
+"""What attackers recover from a geometrically perturbed table."""

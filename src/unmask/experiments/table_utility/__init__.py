@@ -1,0 +1,1 @@
+"""What models lose on a perturbed table."""

@@ -1,1 +1,0 @@
-"""Where the two studies meet: geometric perturbation of check-in coordinates."""

@@ -1,0 +1,1 @@
+"""The layout that the audits' reports and a run's report share."""

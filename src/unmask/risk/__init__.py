@@ -1,5 +1,0 @@
-"""The two studies on someone's own data: what `unmask traces` and `unmask table` call."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

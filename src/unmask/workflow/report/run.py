@@ -1,0 +1,77 @@
+"""The report of a run: `report.html`, and a page for each notebook."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from unmask.pages.render import render_page
+from unmask.workflow.report.comparison import Comparison
+from unmask.workflow.report.markup import markdown
+from unmask.workflow.report.notebooks import INJECTED, Notebook
+from unmask.workflow.report.provenance import Provenance
+
+HEADLINES = ("deanonymization", "perturbation-summary")
+SOURCES = {
+    "talk": "The talk on EMTF",
+    "lecture": "The lecture on perturbation",
+    "ours": "Our own findings",
+}
+
+
+def report_pages(
+    folder: Path,
+    outputs: Iterable[Iterable[Path]],
+    captions: Mapping[str, str],
+    claims: pd.DataFrame,
+    provenance: Provenance,
+    comparison: Comparison,
+) -> dict[str, str]:
+    """HTML by path within the run's `folder`. `outputs` holds the files of each experiment."""
+    experiments = []
+    for files in map(list, outputs):
+        notebook = Notebook.read(next(file for file in files if file.suffix == ".ipynb"))
+        experiments.append((notebook, [file.relative_to(folder) for file in files]))
+    notebooks = [notebook for notebook, _ in experiments]
+    figures = {
+        file.stem: f"pages/{notebook.name}.html#figure-{file.stem}"
+        if file.stem in notebook.figures
+        else file.as_posix()
+        for notebook, files in experiments
+        for file in files
+        if file.suffix == ".png"
+    }
+    render = partial(
+        render_page,
+        config=provenance.config,
+        captions=captions,
+        markdown=partial(markdown, notebooks=[notebook.name for notebook in notebooks]),
+    )
+    pages = {
+        f"pages/{notebook.name}.html": render(
+            "notebook.html",
+            __package__,
+            notebook=notebook,
+            cells=notebook.cells_without("parameters", INJECTED),
+        )
+        for notebook in notebooks
+    }
+    pages["report.html"] = render(
+        "run.html",
+        __package__,
+        experiments=experiments,
+        figures=figures,
+        headlines={
+            name: (folder / "figures" / f"{name}.png").read_bytes()
+            for name in HEADLINES
+            if name in figures
+        },
+        sources=SOURCES,
+        claims=claims.to_dict("records"),
+        provenance=provenance,
+        config_text=yaml.safe_dump(provenance.config, sort_keys=False, default_flow_style=None),
+        comparison=comparison,
+    )
+    return pages
