@@ -10,11 +10,11 @@ from pydantic import Field, field_validator
 from unmask.data.settings import City
 from unmask.experiments.rotated_traces.config import Joined
 from unmask.experiments.sweeps.config import RiskSweep
+from unmask.experiments.table_privacy.config import Perturbation
 from unmask.geography import ValidBox
 from unmask.location.defences.settings import DefenceSweep, Localization
 from unmask.location.profiles import METHODS
 from unmask.location.settings import Methods, Models, Protocol
-from unmask.perturbation.settings import Perturbation
 from unmask.settings import Settings
 
 RESERVED_RUNS = ("published", "bench")

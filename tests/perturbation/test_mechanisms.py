@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from unmask.errors import UnmaskError
 from unmask.perturbation import AdditiveNoise, GeometricPerturbation, RandomProjection
 from unmask.perturbation.matrices import random_rotations
-from unmask.perturbation.settings import ROTATIONS
+from unmask.perturbation.protocol import ROTATIONS
 
 MECHANISMS = [AdditiveNoise, GeometricPerturbation, RandomProjection]
 BY_BATCH = dict.fromkeys(

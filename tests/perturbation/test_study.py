@@ -10,13 +10,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from unmask.errors import UnmaskError
+from unmask.experiments.table_privacy.config import Perturbation
 from unmask.experiments.table_privacy.run import draw_rotations, rotation_table, translation_table
 from unmask.experiments.table_utility.run import lemma_bound, projection_table
 from unmask.figures import perturbation as figures
 from unmask.perturbation import Study, privacy_table, summary_table, utility_table
 from unmask.perturbation.folds import split
 from unmask.perturbation.privacy import KEY
-from unmask.perturbation.settings import Perturbation
 from unmask.workflow.derived.tables import coded
 
 STUDY = Study(
@@ -145,5 +145,5 @@ def test_refusals(skewed):
 
 
 def test_settings_load_without_numpy():
-    code = "import sys, unmask.perturbation.settings; sys.exit('numpy' in sys.modules)"
+    code = "import sys, unmask.perturbation.protocol; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

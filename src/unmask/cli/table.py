@@ -22,7 +22,7 @@ from unmask.cli.options import (
     reading_and_running,
 )
 from unmask.cli.terminal import long_work
-from unmask.perturbation.settings import ROTATIONS
+from unmask.perturbation.protocol import ROTATIONS
 
 DEFAULTS = TableSettings()
 

@@ -1,6 +1,6 @@
 """Perturbed tables: mechanisms, attacks, and measures of privacy and utility.
 
-Rows are records throughout. Names load on first use, since the Snakefile imports the settings.
+Rows are records throughout. Names load on first use, since the Snakefile imports the protocol.
 """
 
 lazy from unmask.perturbation.attacks.knowledge import Covariance, Distributions, Nothing, Records
@@ -15,7 +15,7 @@ lazy from unmask.perturbation.mechanisms import (
     RandomProjection,
 )
 lazy from unmask.perturbation.privacy import privacy_table
-lazy from unmask.perturbation.settings import Study
+lazy from unmask.perturbation.protocol import Study
 lazy from unmask.perturbation.summary import summary_table
 lazy from unmask.perturbation.utility import utility_table
 

@@ -23,7 +23,7 @@ from unmask.arrays import Floats
 from unmask.errors import UnmaskError
 from unmask.perturbation.matrices import as_matrix, spread, varies
 from unmask.perturbation.optimiser import choose_rotation
-from unmask.perturbation.settings import ROTATIONS, Rotation
+from unmask.perturbation.protocol import ROTATIONS, Rotation
 
 type Seed = int | np.random.Generator | None
 type Noise = Literal["uniform", "gaussian"]

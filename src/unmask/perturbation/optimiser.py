@@ -17,7 +17,7 @@ from unmask.perturbation.matrices import (
     turned,
     varies,
 )
-from unmask.perturbation.settings import Rotation, Study
+from unmask.perturbation.protocol import Rotation, Study
 
 CANDIDATES = Study().candidates
 STARTS = 6

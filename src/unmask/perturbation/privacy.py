@@ -20,7 +20,7 @@ from unmask.perturbation.guarantee import exact_share, plain_guarantee, strict_g
 from unmask.perturbation.matrices import as_matrix, varies, z_scores
 from unmask.perturbation.mechanisms import GeometricPerturbation
 from unmask.perturbation.optimiser import choose_rotation
-from unmask.perturbation.settings import Study
+from unmask.perturbation.protocol import Study
 from unmask.seeding import stream
 
 KEY = ["perturbation", "sigma", "attack", "knowledge"]

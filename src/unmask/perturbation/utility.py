@@ -12,12 +12,12 @@ from unmask.arrays import Floats
 from unmask.errors import UnmaskError
 from unmask.parallel import parallel_map
 from unmask.perturbation.convergence import unconverged_is_fine
-from unmask.perturbation.folds import Fold, Target, margin_of, split
+from unmask.perturbation.folds import Fold, margin_of, split
 from unmask.perturbation.matrices import as_matrix
 from unmask.perturbation.mechanisms import GeometricPerturbation, Scaling
 from unmask.perturbation.models import CLASSIFIERS, REGRESSORS, fold_score
 from unmask.perturbation.optimiser import choose_rotation
-from unmask.perturbation.settings import Study
+from unmask.perturbation.protocol import Study
 from unmask.seeding import stream
 
 # Discrete columns give equal distances. Left to rounding, a rotation would break them anew.
@@ -73,20 +73,6 @@ def utility_table(
         folds = enumerate(split(labels, study.folds, seed))
         rows = [row for rows in parallel_map(run, folds, threads, progress) for row in rows]
     return _over_folds(pd.DataFrame(rows))
-
-
-def scaling_table(values: Floats, target: Target, study: Study, seed: int) -> pd.DataFrame:
-    """kNN and the SVM at the reference sigma under each scaling, and whether the table is Boolean.
-
-    A third value is allowed in a Boolean column, as for a blank square or an abstention.
-    """
-    one = Study(perturbations=["random"], sigmas=[study.reference_sigma], folds=study.folds)
-    scalings: list[Scaling] = ["z-score", "range"]
-    table = pd.concat(
-        utility_table(values, target, one, seed, ["knn", "svm"], scaling).assign(scaling=scaling)
-        for scaling in scalings
-    )
-    return table.assign(boolean=all(len(np.unique(column)) <= 3 for column in values.T))
 
 
 def _releases(

@@ -7,7 +7,7 @@ import pytest
 
 from unmask.experiments.table_privacy import claims as perturbation
 from unmask.experiments.table_utility import claims as lecture
-from unmask.perturbation.settings import ROTATIONS
+from unmask.perturbation.protocol import ROTATIONS
 
 CLAIMS = lecture.CLAIMS + perturbation.CLAIMS
 

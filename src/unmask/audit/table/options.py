@@ -4,7 +4,7 @@ from pydantic import Field
 
 from unmask.data.settings import TableOptions
 from unmask.location.settings import Repeats
-from unmask.perturbation.settings import Rotation, Sigma, Study
+from unmask.perturbation.protocol import Rotation, Sigma, Study
 from unmask.settings import Distinct
 
 MAX_COLUMNS = 100

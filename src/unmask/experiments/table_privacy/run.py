@@ -1,4 +1,4 @@
-"""Experiments on the parts of a geometric perturbation: what each does, and which R hides most."""
+"""What the translation hides, and which rotation hides most."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, cast
@@ -13,10 +13,9 @@ from unmask.perturbation.guarantee import plain_guarantee, strict_guarantee
 from unmask.perturbation.matrices import z_scores
 from unmask.perturbation.mechanisms import GeometricPerturbation
 from unmask.perturbation.optimiser import choose_rotation, hill_climb, worst_rotation
-from unmask.perturbation.settings import ROTATIONS, Rotation, Study
+from unmask.perturbation.protocol import ROTATIONS, Rotation, Study
 from unmask.seeding import stream
 
-PICTURE_SIGMA = 0.3
 TRANSLATION_DRAWS = 20
 DISTANCE_STEP = 0.2
 MIN_RECORDS = 10
@@ -91,25 +90,3 @@ def translation_table(tables: Iterable[Floats], seed: int) -> pd.DataFrame:
     draws = (squares.mean()[squares.size() >= MIN_RECORDS] ** 0.5).groupby(["release", "distance"])
     columns = {"error": draws.mean(), "low": draws.quantile(0.1), "high": draws.quantile(0.9)}
     return pd.DataFrame(columns).reset_index()
-
-
-def picture_table(seed: int) -> pd.DataFrame:
-    """Two simulated classes in the plane, after each step of the perturbation."""
-    rng = stream(seed, "picture")
-    classes = np.repeat([1, 2], 60)
-    points = rng.normal(0, [0.3, 0.8], (len(classes), 2)) + np.outer(2 * classes - 3, [1, 0])
-    angle = np.radians(55)
-    rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    mechanism = GeometricPerturbation(PICTURE_SIGMA, rotation, 0, None, rng)
-    # A drawn translation could be too short to see.
-    shift = np.array([1.8, 1.2])
-    stages = {
-        "X": points,
-        "RX": points @ rotation.T,
-        "RX + T": points @ rotation.T + shift,
-        "RX + T + D": mechanism.fit_transform(points) + shift,
-    }
-    return pd.concat(
-        pd.DataFrame({"stage": name, "class": classes, "x": stage[:, 0], "y": stage[:, 1]})
-        for name, stage in stages.items()
-    )

@@ -1,4 +1,4 @@
-"""Experiments with random projection: distortion, accuracy, and what known records recover."""
+"""What a geometric perturbation and a random projection keep of a table."""
 
 import numpy as np
 import pandas as pd
@@ -8,17 +8,56 @@ from sklearn.preprocessing import StandardScaler
 from unmask.arrays import Floats, Ints
 from unmask.perturbation.attacks.knowledge import Records
 from unmask.perturbation.attacks.records import RANK_TOLERANCE, distance, regression
-from unmask.perturbation.folds import split
+from unmask.perturbation.folds import Target, split
 from unmask.perturbation.guarantee import strict_guarantee
 from unmask.perturbation.matrices import centred, varies
-from unmask.perturbation.mechanisms import RandomProjection
+from unmask.perturbation.mechanisms import GeometricPerturbation, RandomProjection, Scaling
 from unmask.perturbation.models import CLASSIFIERS, fold_score
 from unmask.perturbation.privacy import attackable, known_counts
+from unmask.perturbation.protocol import Study
+from unmask.perturbation.utility import utility_table
 from unmask.seeding import stream
 
+PICTURE_SIGMA = 0.3
 SHARES = (0.25, 0.5, 0.75, 1.0)
 PAIRS = 2000
 WIDE_RECORDS, WIDE_COLUMNS = 100, 1024
+
+
+def picture_table(seed: int) -> pd.DataFrame:
+    """Two simulated classes in the plane, after each step of the perturbation."""
+    rng = stream(seed, "picture")
+    classes = np.repeat([1, 2], 60)
+    points = rng.normal(0, [0.3, 0.8], (len(classes), 2)) + np.outer(2 * classes - 3, [1, 0])
+    angle = np.radians(55)
+    rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    mechanism = GeometricPerturbation(PICTURE_SIGMA, rotation, 0, None, rng)
+    # A drawn translation could be too short to see.
+    shift = np.array([1.8, 1.2])
+    stages = {
+        "X": points,
+        "RX": points @ rotation.T,
+        "RX + T": points @ rotation.T + shift,
+        "RX + T + D": mechanism.fit_transform(points) + shift,
+    }
+    return pd.concat(
+        pd.DataFrame({"stage": name, "class": classes, "x": stage[:, 0], "y": stage[:, 1]})
+        for name, stage in stages.items()
+    )
+
+
+def scaling_table(values: Floats, target: Target, study: Study, seed: int) -> pd.DataFrame:
+    """kNN and the SVM at the reference sigma under each scaling, and whether the table is Boolean.
+
+    A third value is allowed in a Boolean column, as for a blank square or an abstention.
+    """
+    one = Study(perturbations=["random"], sigmas=[study.reference_sigma], folds=study.folds)
+    scalings: list[Scaling] = ["z-score", "range"]
+    table = pd.concat(
+        utility_table(values, target, one, seed, ["knn", "svm"], scaling).assign(scaling=scaling)
+        for scaling in scalings
+    )
+    return table.assign(boolean=all(len(np.unique(column)) <= 3 for column in values.T))
 
 
 def lemma_bound(records: int, k: int) -> float:
