@@ -7,7 +7,7 @@ from typing import Self
 import yaml
 from pydantic import Field, field_validator
 
-from unmask.data.settings import City
+from unmask.data.city import City
 from unmask.experiments.rotated_traces.config import Joined
 from unmask.experiments.sweeps.config import RiskSweep
 from unmask.experiments.table_privacy.config import Perturbation

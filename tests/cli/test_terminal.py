@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from unmask.cli import main, terminal
-from unmask.data.settings import CheckInOptions, TableOptions
+from unmask.data.options import CheckInOptions, TableOptions
 
 HEAVY = {"numpy", "pandas", "polars", "numba", "matplotlib", "sklearn", "scipy", "snakemake"}
 

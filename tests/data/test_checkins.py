@@ -10,7 +10,7 @@ from benchmarks.big_file import PAPER_BOX, write_big_file
 from unmask.data import checkins as module
 from unmask.data import delimited
 from unmask.data.checkins import read_checkins
-from unmask.data.settings import CheckInOptions
+from unmask.data.options import CheckInOptions
 from unmask.errors import UnmaskError
 from unmask.geography import Box
 

@@ -16,8 +16,8 @@ import yaml
 
 from benchmarks.big_file import write_big_file
 from unmask.data import download as module
+from unmask.data.city import City, Download
 from unmask.data.download import fetch, still_missing
-from unmask.data.settings import City, Download
 from unmask.data.uci import DOWNLOADS
 from unmask.errors import UnmaskError
 

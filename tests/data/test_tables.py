@@ -7,7 +7,7 @@ import pytest
 
 from unmask.data import delimited
 from unmask.data.formats import opened
-from unmask.data.settings import TableOptions
+from unmask.data.options import TableOptions
 from unmask.data.tables import read_table
 from unmask.errors import UnmaskError
 

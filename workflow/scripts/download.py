@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from unmask.data.city import Download
 from unmask.data.download import fetch
-from unmask.data.settings import Download
 from unmask.workflow.logs import logged
 
 with logged(snakemake.log[0]):

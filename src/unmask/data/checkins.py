@@ -11,7 +11,7 @@ from unmask.data.columns import find_columns, join_date_and_clock
 from unmask.data.extent import INHABITED, find_box, inside
 from unmask.data.formats import Input, opened, to_pandas
 from unmask.data.numbers import SHORTENED, to_numbers, to_text
-from unmask.data.settings import CheckInOptions
+from unmask.data.options import CheckInOptions
 from unmask.data.source import Source, check_decoded
 from unmask.data.times import to_times
 from unmask.errors import UnmaskError

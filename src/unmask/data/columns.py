@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from unmask.data.settings import CheckInOptions
+from unmask.data.options import CheckInOptions
 from unmask.data.source import Source
 from unmask.data.times import ORDERS, to_times
 from unmask.errors import UnmaskError

@@ -17,7 +17,7 @@ import polars as pl
 from isal import igzip, isal_zlib
 
 from unmask.data.header import HEAD_ROWS, find_header
-from unmask.data.settings import TableOptions
+from unmask.data.options import TableOptions
 from unmask.data.source import Source
 from unmask.errors import UnmaskError
 

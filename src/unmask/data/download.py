@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from unmask.data.settings import Download
+from unmask.data.city import Download
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 
 from unmask.data.delimited import open_delimited
-from unmask.data.settings import TableOptions
+from unmask.data.options import TableOptions
 from unmask.data.source import Source
 from unmask.data.workbook import read_sheet
 from unmask.errors import UnmaskError

@@ -9,7 +9,7 @@ import polars as pl
 
 from unmask.data.formats import to_pandas
 from unmask.data.numbers import AMBIGUOUS, NUMERIC_GAPS, Mark, bare, mark_shown, to_numbers, to_text
-from unmask.data.settings import TableOptions
+from unmask.data.options import TableOptions
 from unmask.data.source import NO_ROWS, Source, check_decoded
 from unmask.data.times import ORDERS, Order, to_times
 from unmask.errors import UnmaskError

@@ -6,8 +6,8 @@ Light to import, since the Snakefile reads `DOWNLOADS`.
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
+from unmask.data.city import Download
 from unmask.data.download import fetch
-from unmask.data.settings import Download
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ import fastexcel
 import polars as pl
 
 from unmask.data.header import HEAD_ROWS, find_header
-from unmask.data.settings import TableOptions
+from unmask.data.options import TableOptions
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from unmask.data.settings import TableOptions
+from unmask.data.options import TableOptions
 from unmask.location.settings import Repeats
 from unmask.perturbation.protocol import Rotation, Sigma, Study
 from unmask.settings import Distinct

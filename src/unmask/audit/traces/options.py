@@ -2,7 +2,7 @@
 
 from pydantic import Field, field_validator
 
-from unmask.data.settings import CheckInOptions
+from unmask.data.options import CheckInOptions
 from unmask.geography import ValidBox
 from unmask.location.defences.settings import Defence
 from unmask.location.profiles import METHODS, is_attack

@@ -14,8 +14,8 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from unmask.config import Config
+from unmask.data.city import Download
 from unmask.data.download import sha256
-from unmask.data.settings import Download
 from unmask.workflow.report.notebooks import Notebook
 
 

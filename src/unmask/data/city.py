@@ -1,10 +1,11 @@
-"""Where a run's data comes from, and how to read a file that is open to doubt."""
+"""Where a run's data comes from: a download, a file or the simulator."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
+from unmask.data.options import CheckInOptions
 from unmask.geography import ValidBox
 from unmask.settings import Settings
 
@@ -20,34 +21,6 @@ class Download(Settings):
 class Simulation(Settings):
     users: int = Field(ge=2, le=200_000)
     checkins: int = Field(130, ge=20, le=1000, description="mean per user")
-
-
-class TableOptions(Settings):
-    """Needed only where a file does not show these itself."""
-
-    decimal: Literal["point", "comma"] | None = None
-    dates: Literal["day-first", "month-first"] | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    encoding: str = "utf-8-sig"
-
-    @field_validator("encoding")
-    @classmethod
-    def _known(cls, encoding: str) -> str:
-        try:
-            "a".encode(encoding)
-        except LookupError:
-            raise ValueError("is unknown; try utf-8, cp1252 or utf-16") from None
-        return encoding
-
-
-class CheckInOptions(TableOptions):
-    """A column is given by its name, or by its position counted from 1."""
-
-    user: str | int | None = None
-    time: str | int | None = None
-    latitude: str | int | None = None
-    longitude: str | int | None = None
 
 
 class City(Settings):
