@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from unmask.errors import UnmaskError
@@ -23,16 +24,55 @@ def check_folder(folder: Path, names: Iterable[str], overwrite: bool = False) ->
         )
 
 
-def write_files(folder: Path, files: Mapping[str, bytes], overwrite: bool = False) -> None:
-    """No file takes its name until all are written, so a full disk leaves the old ones intact."""
+def write_files(
+    folder: Path,
+    files: Mapping[str, bytes],
+    overwrite: bool = False,
+    *,
+    private: Collection[str] = (),
+    remove: Iterable[str] = (),
+) -> None:
+    """Write all `files` and delete those in `remove` or, on any fault or Ctrl-C, change nothing.
+
+    The files named in `private` are readable by their owner only, from their creation.
+    """
     if not files:
         return
     check_folder(folder, files, overwrite)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unmask-", dir=folder) as staging:
-        drafts = {name: Path(staging, str(number)) for number, name in enumerate(files)}
-        for name, draft in drafts.items():
-            draft.write_bytes(files[name])
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        for name, draft in drafts.items():
-            draft.replace(folder / name)
+    with _naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        staging = tempfile.TemporaryDirectory(prefix=".unmask-", dir=folder)
+    with staging as drafts:
+        old = [folder / name for name in (*files, *remove) if os.path.lexists(folder / name)]
+        moves = [(path, Path(drafts, f"old-{number}")) for number, path in enumerate(old)]
+        for number, (name, content) in enumerate(files.items()):
+            draft = Path(drafts, str(number))
+            with _naming(folder / name):
+                draft.touch(0o600 if name in private else 0o666)
+                draft.write_bytes(content)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            moves.append((draft, folder / name))
+        _move_all(moves, folder)
+
+
+def _move_all(moves: list[tuple[Path, Path]], folder: Path) -> None:
+    begun = []
+    try:
+        for source, target in moves:
+            begun.append((source, target))
+            with _naming(folder):
+                source.replace(target)
+    except BaseException:
+        for source, target in reversed(begun):
+            if not os.path.lexists(source):
+                target.rename(source)
+        raise
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The system names no path for a full disk, and a draft's path would tell the user nothing."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error

@@ -1,4 +1,4 @@
-"""What `unmask traces` and `unmask table` share: the file, the folder and how to read."""
+"""What the audits' commands share: the file, the folder, the verdict and how to read."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -6,14 +6,15 @@ from typing import Any
 
 import click
 
-from unmask.errors import UnmaskError
-from unmask.folders import check_folder
+from unmask.audit.output import check_destination, files_among
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def file_and_folder[Command: Callable[..., None]](command: Command) -> Command:
     return _with(
         command,
-        click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
+        click.argument("file", type=INPUT_FILE),
         click.option(
             "--out",
             metavar="DIR",
@@ -22,6 +23,20 @@ def file_and_folder[Command: Callable[..., None]](command: Command) -> Command:
             help="Folder for the report, tables and figures.",
         ),
         click.option("--overwrite", is_flag=True, help="Replace earlier results in DIR."),
+    )
+
+
+def json_and_threshold[Command: Callable[..., None]](command: Command) -> Command:
+    return _with(
+        command,
+        click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON."),
+        click.option(
+            "--fail-above",
+            type=float,
+            metavar="SHARE",
+            callback=_share,
+            help="Exit with status 3 if the risk is above this share, as in 0.1.",
+        ),
     )
 
 
@@ -66,10 +81,16 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def check_outputs(file: Path, out: Path, names: Iterable[str], overwrite: bool) -> None:
-    if any((out / name).exists() and file.samefile(out / name) for name in names):
-        raise UnmaskError(f"The results would replace {file} itself. Name another folder.")
-    check_folder(out, names, overwrite)
+def check_outputs(
+    file: Path, out: Path, names: Iterable[str], overwrite: bool, *other_inputs: Path | None
+) -> None:
+    check_destination(out, names, overwrite, files_among(file, *other_inputs))
+
+
+def _share(ctx: click.Context, param: click.Parameter, share: float | None) -> float | None:
+    if share is not None and not 0 <= share <= 1:
+        raise click.BadParameter(f"give a share from 0 to 1, such as 0.1 for 10%, not {share:g}")
+    return share
 
 
 def _with[Command: Callable[..., None]](

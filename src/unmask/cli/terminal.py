@@ -5,16 +5,21 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
 from tqdm import tqdm
 
+from unmask.audit.output import REPORT, Audit
+from unmask.audit.verdict import percent
 from unmask.errors import UnmaskError
 
 REMINDER_SECONDS = 60
+TOO_RISKY = 3
+INTERRUPTED = 128 + signal.SIGINT
 
 
 class Commands(click.Group):
@@ -25,8 +30,45 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (UnmaskError, OSError) as error:
+        except OSError as error:
+            named = error.filename and error.strerror
+            message = f"{error.filename}: {error.strerror}" if named else str(error)
+            raise click.ClickException(message) from None
+        except UnmaskError as error:
             raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+def finish(
+    audit: Audit, out: Path, overwrite: bool, as_json: bool = False, fail_above: float | None = None
+) -> None:
+    """Save the audit, print its verdict, and exit with status 3 if the risk is too high."""
+    with long_work():
+        files = audit.files()
+
+    def undo(number: int, frame: object) -> None:
+        # A second Ctrl-C must not break into putting the old files back.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    with _on_ctrl_c(undo):
+        audit.write(out, files, overwrite)
+    click.echo(audit.conclusion.to_json() if as_json else audit.verdict)
+    click.echo(f"Report: {out / REPORT}", err=as_json)
+    if fail_above is not None and (risk := audit.conclusion.risk) > fail_above:
+        click.echo(f"The risk, {percent(risk)}, is above {fail_above * 100:g}%.", err=True)
+        sys.exit(TOO_RISKY)
+
+
+@contextmanager
+def _on_ctrl_c(handler: Callable[[int, object], None]) -> Iterator[None]:
+    before = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @contextmanager
@@ -36,19 +78,20 @@ def long_work() -> Iterator[None]:
     def stop(number: int, frame: object) -> None:
         # A KeyboardInterrupt would wait for the threads, and a compiled fit can take minutes.
         os.write(2, b"\nStopped. Nothing was written.\n")
-        os._exit(128 + number)
+        os._exit(INTERRUPTED)
 
     logger, handler = logging.getLogger("unmask"), logging.StreamHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
-    before = signal.signal(signal.SIGINT, stop)
+    # The bars' default lock is a semaphore, which a sudden exit would leak with a warning.
+    tqdm.set_lock(threading.RLock())
     done = threading.Event()
     threading.Thread(target=_remind, args=[done], daemon=True).start()
     try:
-        yield
+        with _on_ctrl_c(stop):
+            yield
     finally:
         done.set()
-        signal.signal(signal.SIGINT, before)
         logger.removeHandler(handler)
 
 
