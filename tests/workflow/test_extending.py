@@ -9,7 +9,7 @@ def test_the_new_method_attacks_the_new_city(finished):
 
 def test_the_new_claim_is_judged(finished):
     claims = finished.table("claims")
-    assert [claims.index.name, *claims] == ["id", "source", "claim", "measured", "verdict"]
+    assert [claims.index.name, *claims] == ["id", "source", "claim", "measured", "verdict", "rule"]
     assert claims["verdict"].to_dict() == {"shortlist": "holds"}
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from unmask.claims.claim import Claim, Finding, rows, verdict_of
+from unmask.claims.claim import Absent, Claim, Finding, rows, verdict_of
 from unmask.experiments.sweeps.tables import course, distinct_gains
 
 MARKOV = ["ml", "emtf-ffbs"]
@@ -76,7 +76,7 @@ def finer_grids_expose(risk: pd.DataFrame) -> Finding:
     """The accuracy of `pooled` rises with each step to a finer regular grid."""
     accuracy = course(risk, "regular grid", "pooled")["accuracy"]
     if len(accuracy) < 2:
-        raise LookupError("a second grid")
+        raise Absent("a second grid")
     measured = ", ".join(f"{value:.1%} at {side} a side" for side, value in accuracy.items())
     return Finding(f"Accuracy of pooled: {measured}.", verdict_of(accuracy.diff().iloc[1:] > 0))
 

@@ -13,7 +13,7 @@ import yaml
 
 from unmask.config import Config
 from unmask.errors import UnmaskError
-from unmask.workflow.judge import LEFT_OUT, all_claims, claims_csv, judge
+from unmask.workflow.judge import LEFT_OUT, all_claims, check_tables, claims_csv, judge
 from unmask.workflow.report.comparison import Comparison, compare
 from unmask.workflow.report.provenance import Provenance, record
 from unmask.workflow.report.publish import publish_files
@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 def judge_claims(job: Any) -> None:
+    check_tables(all_claims(), Path())
     judged = judge(all_claims(), _paths(job.input.tables))
     _write(job.output.table, claims_csv(judged))
     judged.to_json(job.output.judged, orient="table")
