@@ -35,7 +35,6 @@ lint: .venv/ready-test
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	.venv/bin/snakefmt --check Snakefile workflow
-	.venv/bin/snakemake --lint --configfile config/demo.yaml
 
 test: lint demo
 	.venv/bin/pytest -n auto

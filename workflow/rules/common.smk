@@ -1,12 +1,16 @@
 # The validated config, and the paths and parameters that rules declare.
 
-import hashlib
+import re
 import sys
 from pathlib import Path
+from urllib.parse import quote, unquote
 
-import unmask
+from snakemake.utils import update_config
+
 from unmask.config import Config
 from unmask.errors import UnmaskError
+from unmask.location.profiles import entry
+from unmask.workflow.sources import PACKAGE, fingerprint, method_files, source_files
 
 
 def stop(message):
@@ -15,6 +19,15 @@ def stop(message):
     sys.exit(1)
 
 
+def with_nulls(value):
+    """`--config` passes null as text."""
+    if isinstance(value, dict):
+        return {key: with_nulls(each) for key, each in value.items()}
+    return None if value in ("null", "~") else value
+
+
+update_config(config, with_nulls(dict(workflow.config_settings.config)))
+
 try:
     CONFIG = Config.checked(config)
 except UnmaskError as error:
@@ -22,7 +35,6 @@ except UnmaskError as error:
 
 RESULTS = f"results/{CONFIG.run}"
 DERIVED = f"data/derived/{CONFIG.run}"
-PACKAGE = Path(unmask.__file__).parent
 
 
 def sections(*names):
@@ -30,19 +42,16 @@ def sections(*names):
     return CONFIG.model_dump(mode="json", include=set(names))
 
 
-def fingerprint(files):
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(files)))).hexdigest()[:16]
-
-
 def code(*parts):
-    """A fingerprint of some subpackages or files of `unmask`, and of those that every job uses."""
-    files = {*PACKAGE.glob("*.py"), *PACKAGE.glob("workflow/*.py")}
-    for path in (PACKAGE / part for part in parts):
-        files.update(path.rglob("*.py") if path.is_dir() else [path])
-    return fingerprint(files)
+    """A fingerprint of files or folders of `unmask` that a job reads without importing them."""
+    paths = [path for part in parts for path in (PACKAGE / part, *(PACKAGE / part).rglob("*"))]
+    return fingerprint(path for path in paths if path.is_file() and "__pycache__" not in path.parts)
 
 
 def product(name):
+    """The file of some derived data. The fits have one for each method."""
+    if name == "fits":
+        return [product(f"fits/{quote(method, safe='')}") for method in CONFIG.methods]
     return f"{DERIVED}/{name}.pickle"
 
 
@@ -55,13 +64,14 @@ def tables(*names):
 
 
 def captioned(name):
-    caption = f"{workflow.basedir}/workflow/captions/{name}.rst"
+    caption = Path(workflow.basedir, f"workflow/captions/{name}.rst")
+    caption = str(caption) if caption.exists() else None
     path = f"{RESULTS}/figures/{name}.png"
     return report(path, caption=caption, category="Figures", labels={"figure": name})
 
 
 def figures(*names):
-    """PNG and PDF. The caption of each is `workflow/captions/<name>.rst`."""
+    """PNG and PDF. The caption of each, if it has one, is `workflow/captions/<name>.rst`."""
     return [*map(captioned, names), *(f"{RESULTS}/figures/{name}.pdf" for name in names)]
 
 

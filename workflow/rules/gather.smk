@@ -16,11 +16,6 @@ def captions(wildcards):
     return [path for path in paths if path.exists()]
 
 
-def receipts(wildcards):
-    """Of the downloads that the config names."""
-    return [city_source(wildcards), *TABLE_RECEIPTS] if CONFIG.city.download else TABLE_RECEIPTS
-
-
 def only_the_published_config(wildcards):
     """Refuse while the DAG is built, and not after a whole run."""
     if CONFIG != Config.from_file(PUBLISHED_CONFIG):

@@ -1,7 +1,9 @@
 # The perturbation study: additive noise, geometric perturbation and random projection.
 
+from unmask.data.uci import DOWNLOADS
+
 TABLE_RECEIPTS = [
-    receipt(DOWNLOADS[name].file) for name in CONFIG.perturbation.datasets if name in DOWNLOADS
+    receipt(DOWNLOADS[name]) for name in CONFIG.perturbation.datasets if name in DOWNLOADS
 ]
 
 

@@ -17,11 +17,11 @@ rule summarise:
     """Template: call the function of `unmask.workflow.report.jobs` that has the rule's name."""
     log:
         log_of("summary"),
-    conda:
-        "../../environment.yml"
     resources:
         mem_mb=1000,
         runtime=5,
+    params:
+        sources=code("."),
     script:
         "../scripts/summarise.py"
 
@@ -67,7 +67,6 @@ use rule summarise as write_report with:
         experiments=lambda wildcards: [list(map(str, rule.output)) for rule in experiments()],
         published=PUBLISHED,
         contents=fingerprint([*Path(PUBLISHED).glob("*.json"), *Path(PUBLISHED).glob("tables/*")]),
-        templates=fingerprint(PACKAGE.glob("report/templates/*")),
 
 
 # These two have no outputs, and so run whenever they are asked for. Snakemake would delete an

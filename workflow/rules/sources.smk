@@ -1,21 +1,24 @@
 # The files that a run starts from.
 
-from unmask.data.uci import DOWNLOADS
+NEEDED = {}
 
 
-def receipt(file):
-    """What a rule takes as input in order to `fetch` the download of this name."""
-    return f"{DERIVED}/receipts/{file}.json"
+def receipt(download):
+    """What a rule takes as input in order to `fetch` this `Download`."""
+    NEEDED[download.file] = download
+    return f"{DERIVED}/receipts/{download.file}.json"
 
 
-def download_named(wildcards):
-    downloads = filter(None, [CONFIG.city.download, *DOWNLOADS.values()])
-    return next(each for each in downloads if each.file == wildcards.file).model_dump()
+def receipts(wildcards):
+    """Of every download that a rule of this run needs."""
+    return list(map(receipt, NEEDED.values()))
 
 
-def city_source(wildcards):
-    city = CONFIG.city
-    return receipt(city.download.file) if city.download else city.file or []
+def city_source(city):
+    if city.download:
+        return receipt(city.download)
+    # Snakemake would take braces for wildcards. The stamp still notices a change.
+    return city.file if city.file and not set("{}") & set(str(city.file)) else []
 
 
 def own_file_stamp(wildcards):

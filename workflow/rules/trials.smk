@@ -1,7 +1,13 @@
 # From check-ins to the fragments, trials and fits that the location experiments share.
 
 
-use rule derive as cut_fragments with:
+def fitting_sources(wildcards):
+    method = unquote(wildcards.method)
+    shared = source_files(["unmask.workflow.derived.fits"], by_name=False)
+    return f"{entry(method)} {fingerprint(shared | method_files(method))}"
+
+
+use rule derive as build_traces with:
     input:
         checkins=product("checkins"),
     output:
@@ -28,10 +34,11 @@ use rule derive as fit_methods with:
     input:
         trials=product("trials"),
     output:
-        product("fits"),
+        product("fits/{method}"),
     log:
-        log_of("fits"),
+        log_of("fits/{method}"),
     # Early, since it compiles the kernels that the later jobs load.
     priority: 20
     params:
-        config=sections("methods", "models"),
+        config=lambda wildcards: {**sections("models"), "methods": [unquote(wildcards.method)]},
+        sources=fitting_sources,

@@ -10,4 +10,7 @@ os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
 with logged(snakemake.log[0]):
     target = Path(snakemake.output[0])
     job = Job(snakemake.params.config, dict(snakemake.input.items()), snakemake.threads)
-    target.write_bytes(pickle.dumps(job.make(target.stem)))
+    content = pickle.dumps(job.make(snakemake.params.name))
+    # It holds people's ids and places.
+    target.touch(mode=0o600)
+    target.write_bytes(content)

@@ -15,12 +15,16 @@ with logged(snakemake.log[0]):
         for name, path in snakemake.input.items()
         if name != "notebook"
     }
+    # The parameters stay in the notebook, which is passed on; the folder of a user's file must not.
+    config = dict(snakemake.params.config)
+    if file := config.get("city", {}).get("file"):
+        config["city"] = {**config["city"], "file": Path(file).name}
     execute_notebook(
         Path(snakemake.input.notebook),
         target,
         Path(snakemake.log[0]).with_suffix(".ipynb"),
         {
-            "config": snakemake.params.config,
+            "config": config,
             "inputs": inputs,
             "folder": str(target.parents[1]),
             "threads": snakemake.threads,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pkgutil import resolve_name
 
 import pandas as pd
 
@@ -34,12 +33,12 @@ def fit_method(
     method: str, trial: Trial, models: Models, evidence: Evidence | None = None
 ) -> Profiles | Attack:
     """Fit a method on the trial's evidence, or on other `evidence` about the same traces."""
-    entry = profiles.METHODS[method]
+    entry = profiles.entry(method)
     evidence = evidence or trial.evidence
     if entry.told_groups:
         names = trial.rng("group names").permutation(evidence.users)
         evidence = replace(evidence, groups=names[trial.owner])
-    fit = resolve_name(f"{profiles.__name__}.{entry.fit}")
+    fit = profiles.load(method)
     fitted: Profiles | Attack = fit(evidence, models, trial.rng("fit"))
     return fitted
 

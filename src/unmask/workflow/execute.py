@@ -14,6 +14,9 @@ from jupyter_core.utils import run_sync
 
 from unmask.errors import UnmaskError
 
+# The path of a socket holds about 100 bytes.
+MAX_SOCKET_FOLDER = 70
+
 
 def execute_notebook(
     source: Path, target: Path, draft: Path, parameters: Mapping[str, Any]
@@ -22,7 +25,8 @@ def execute_notebook(
     # papermill only warns about a parameter that the notebook lacks.
     if unknown := set(parameters) - set(papermill.inspect_notebook(source)):
         raise UnmaskError(f"{source}: add {', '.join(sorted(unknown))} to its parameters cell.")
-    with tempfile.TemporaryDirectory() as sockets:
+    short = len(os.fsencode(tempfile.gettempdir())) <= MAX_SOCKET_FOLDER
+    with tempfile.TemporaryDirectory(dir=None if short else "/tmp") as sockets:
         # No kernel folders: a user's own "python3" kernel could be another interpreter.
         manager = AsyncKernelManager(
             kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])

@@ -39,9 +39,12 @@ class Job:
         self._products: dict[str, Any] = {}
 
     def product(self, name: str) -> Any:
-        """An intermediate result: read from the rule's input, or made here if there is no rule."""
+        """Derived data: read from the rule's input, or made here if there is no rule."""
         if name not in self._products:
-            if name in self.inputs:
+            if isinstance(self.inputs.get(name), list):
+                read = resolve_name(f"unmask.workflow.derived.{name}:read")
+                self._products[name] = read(map(Path, self.inputs[name]))
+            elif name in self.inputs:
                 self._products[name] = pickle.loads(Path(self.inputs[name]).read_bytes())
             elif self.by_rule:
                 raise UnmaskError(f'The rule lacks an input. Add {name}=product("{name}") to it.')

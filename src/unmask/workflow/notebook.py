@@ -9,6 +9,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from unmask.figures.theme import mark_simulated, render
+from unmask.markdown import as_text
 from unmask.workflow.job import Job
 
 
@@ -42,6 +43,8 @@ class Experiment(Job):
 
     def say(self, markdown: str) -> None:
         """Show prose whose numbers were computed."""
+        if city := vars(self.config).get("city"):
+            markdown = markdown.replace(city.name, as_text(city.name))
         _show({"text/markdown": markdown}, {})
 
     def _save(self, name: str, content: bytes) -> None:

@@ -1,9 +1,19 @@
 """The registry of methods. Each is imported on first use, so that a config loads quickly.
 
-A method is `fit(evidence, models, rng)`, and returns `Profiles` or an `Attack`.
+A method is `fit(evidence, models, rng)`, and returns `Profiles` or an `Attack`. The path of a
+Python file that has such a function is a method too, and needs no entry.
 """
 
-from typing import NamedTuple
+import sys
+import threading
+import zlib
+from collections.abc import Callable
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from unmask.errors import UnmaskError
 
 
 class Method(NamedTuple):
@@ -26,6 +36,7 @@ METHODS = {
     "pooled": Method("pooled:fit"),
     "oracle": Method("oracle:fit", told_groups=True),
 }
+_LOADING = threading.Lock()
 
 
 def is_oracle(name: str) -> bool:
@@ -38,6 +49,44 @@ def is_attack(name: str) -> bool:
 
 
 def known_method(name: str) -> str:
-    if name not in METHODS:
-        raise ValueError(f"no method is called {name!r}; choose from {', '.join(METHODS)}")
+    if name.endswith(".py"):
+        if not Path(name).is_file():
+            raise ValueError(f"there is no file {name}; give its path from the current folder")
+    elif name not in METHODS:
+        raise ValueError(
+            f"no method is called {name!r}; choose from {', '.join(METHODS)}, "
+            "or give the path of a .py file"
+        )
+    return name
+
+
+def entry(name: str) -> Method:
+    return Method(f"{name}:fit") if name.endswith(".py") else METHODS[name]
+
+
+def load(name: str) -> Callable[..., Any]:
+    """The function that fits a method."""
+    module = f"{__name__}.{METHODS[name].fit}" if name in METHODS else f"{_import_file(name)}:fit"
+    try:
+        fit: Callable[..., Any] = resolve_name(module)
+    except AttributeError as error:
+        if error.name != module.partition(":")[2]:
+            raise
+        raise UnmaskError(f"{name} lacks {error.name}(evidence, models, rng). Add it.") from None
+    return fit
+
+
+def _import_file(path: str) -> str:
+    """Under a name that is the same in every process, as pickle and numba's cache need."""
+    name = f"unmask_method_{zlib.crc32(bytes(Path(path).resolve())):08x}"
+    with _LOADING:
+        if name not in sys.modules:
+            spec = spec_from_file_location(name, path)
+            assert spec and spec.loader
+            sys.modules[name] = module_from_spec(spec)
+            try:
+                spec.loader.exec_module(sys.modules[name])
+            except BaseException:
+                del sys.modules[name]
+                raise
     return name

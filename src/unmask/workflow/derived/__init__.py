@@ -1,1 +1,1 @@
-"""Intermediate results that jobs share. Each module has `make(job)`; see `Job.product`."""
+"""Derived data that jobs share. Each module has `make(job)`; see `Job.product`."""
