@@ -1,5 +1,6 @@
 """Downloads, and the `paper` run's way to its check-ins, against a server on loopback."""
 
+import gzip
 import hashlib
 import os
 import pickle
@@ -15,7 +16,7 @@ import pytest
 import yaml
 
 from benchmarks.big_file import write_big_file
-from unmask.data import download as module
+from unmask.data import transfer as module
 from unmask.data.city import City, Download
 from unmask.data.download import fetch, still_missing
 from unmask.data.uci import DOWNLOADS
@@ -28,12 +29,19 @@ NAME = "checkins.txt.gz"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        body = self.server.body
-        self.send_response(404 if self.path == "/missing" else 200)
+        fault = self.server.faults.pop(0) if self.server.faults else self.path.removeprefix("/")
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.ranges else 0
+        self.server.starts.append(start)
+        body = gzip.compress(self.server.body) if fault == "packed" else self.server.body[start:]
+        self.send_response({"missing": 404, "busy": 503}.get(fault, 206 if start else 200))
         self.send_header("Content-Length", str(len(body)))
+        if fault in ("packed", "labelled-as-packed"):
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()
-        faulty = {"/cut-off": body[: len(body) // 2], "/corrupt": body[::-1]}
-        self.wfile.write(faulty.get(self.path, body))
+        half = body[: len(body) // 2]
+        self.wfile.write({"cut-off": half, "stall": half, "corrupt": body[::-1]}.get(fault, body))
+        if fault == "stall":
+            self.rfile.read()  # Until the client gives up.
 
     def log_message(self, *_):
         pass
@@ -42,7 +50,8 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.body, server.requests = b"some check-ins" * 1000, 0
+        server.body, server.requests = b"some check-ins" * 30_000, 0
+        server.faults, server.starts, server.ranges = [], [], True
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -53,6 +62,7 @@ def store(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UNMASK_DATA", str(tmp_path / "store"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(module, "PAUSES", (0,) * len(module.PAUSES))
     (tmp_path / "store").mkdir()
     return tmp_path / "store"
 
@@ -81,6 +91,30 @@ def test_a_failed_download_leaves_nothing(server, store, path, cause):
     with pytest.raises(UnmaskError, match=cause):
         fetch(offered(server, path))
     assert not list(store.iterdir())
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_download_outlasts_a_stall_a_drop_and_a_busy_server(server, monkeypatch, ranges):
+    monkeypatch.setattr(module, "TIMEOUT", (5, 1))
+    server.faults, server.ranges = ["stall", "cut-off", "busy"], ranges
+    assert fetch(offered(server)).read_bytes() == server.body
+    assert server.requests == 4
+    assert (server.starts[-1] > 0) == ranges
+
+
+@pytest.mark.parametrize("path", ["/missing", "/corrupt", "/busy", "/cut-off"])
+def test_a_mirror_stands_in(server, path):
+    download = offered(server, path).but(mirrors=[offered(server).url])
+    assert fetch(download).read_bytes() == server.body
+    assert server.requests == 2
+
+
+@pytest.mark.parametrize("path", ["/packed", "/labelled-as-packed"])
+@pytest.mark.parametrize("gz_file", [False, True])
+def test_content_encoding_gzip_gives_the_published_bytes(server, path, gz_file):
+    if gz_file:
+        server.body = gzip.compress(server.body)
+    assert fetch(offered(server, path)).read_bytes() == server.body
 
 
 @pytest.mark.parametrize("silent", [False, True])
@@ -143,7 +177,7 @@ def cut_checkins(source, *flags):
 def test_the_paper_run_downloads_and_never_deletes(server, store):
     kinds = write_big_file(Path("made.gz"), 20_000)
     server.body = Path("made.gz").read_bytes()
-    source = {"download": offered(server).model_dump()}
+    source = {"download": offered(server).model_dump(mode="json")}
 
     assert len(cut_checkins(source).rows) == kinds["inside"]
     assert "without duplicates" in Path("results/paper/logs/checkins.log").read_text()
@@ -154,12 +188,10 @@ def test_the_paper_run_downloads_and_never_deletes(server, store):
 
 def test_a_failed_run_names_every_file_that_it_lacks(server, store, capfd):
     (store / DOWNLOADS["iris"].file).write_text("not the real one")
-    with socket.socket() as dead:
-        dead.bind(("127.0.0.1", 0))
-        city = offered(server, port=dead.getsockname()[1])
-        with pytest.raises(subprocess.CalledProcessError):
-            cut_checkins({"download": city.model_dump()})
-    listing = capfd.readouterr().err.partition("still lacks 11 file(s)")[2]
+    city = offered(server, "/missing")
+    with pytest.raises(subprocess.CalledProcessError):
+        cut_checkins({"download": city.model_dump(mode="json")})
+    listing = capfd.readouterr().err.partition("still lacks")[2]
     assert all(f"{each.file}  {each.url}\n" in listing for each in (city, *DOWNLOADS.values()))
     assert str(store) in listing
 
@@ -191,3 +223,9 @@ def test_a_changed_own_file_is_read_again_even_if_it_is_older():
     os.utime("older.csv", (0, 0))
     shutil.move("older.csv", "mine.csv")
     assert list(cut_checkins(source).rows["user"]) == [8]
+
+
+def test_an_own_file_may_have_braces_in_its_name_and_stays_private():
+    Path("mine {2024}.csv").write_text("user,time,lat,lon\n7,2020-01-01 10:00,40.5,-74\n")
+    assert list(cut_checkins({"file": "mine {2024}.csv"}).rows["user"]) == [7]
+    assert Path("data/derived/paper/checkins.pickle").stat().st_mode & 0o077 == 0

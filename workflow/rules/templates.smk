@@ -16,8 +16,8 @@ def derived_name(output):
 
 
 def deriving_sources(wildcards, **job):
-    module = f"unmask.workflow.derived.{derived_name(job['output'])}"
-    return fingerprint(source_files([module]))
+    name = derived_name(job["output"])
+    return fingerprint(source_files([f"unmask.workflow.derived.{name}"]))
 
 
 def notebook_sources(wildcards, **job):

@@ -1,7 +1,7 @@
 """Where a run's data comes from: a download, a file or the simulator."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -9,13 +9,17 @@ from unmask.data.options import CheckInOptions
 from unmask.geography import ValidBox
 from unmask.settings import Settings
 
+type Address = Annotated[str, Field(pattern=r"^https?://\S+$")]
+
 
 class Download(Settings):
     """A public file: the name under which it is kept, its address and its checksum."""
 
     file: str = Field(pattern=r"^\w[\w.+-]*$")
-    url: str = Field(pattern=r"^https?://\S+$")
+    url: Address
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+    mirrors: tuple[Address, ...] = ()
+    """Further addresses of the same file, tried in turn."""
 
 
 class Simulation(Settings):

@@ -1,6 +1,5 @@
 """Find or download a public file. No file that is already there is replaced or deleted."""
 
-import hashlib
 import logging
 import os
 import tempfile
@@ -8,13 +7,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from unmask.data.city import Download
+from unmask.data.transfer import TransferError, sha256, transfer
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_FOLDER = Path("data/downloads")
-# Seconds to wait for a connection, and then for each piece of the answer.
-TIMEOUT = (4, 8)
 
 
 def fetch(download: Download) -> Path:
@@ -54,11 +52,6 @@ def _is_copy(path: Path, download: Download) -> bool:
     return os.access(path, os.R_OK) and path.is_file() and sha256(path) == download.sha256
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _folders() -> list[Path]:
     given = os.environ.get("UNMASK_DATA")
     folders = [Path(given).expanduser(), DEFAULT_FOLDER] if given else [DEFAULT_FOLDER]
@@ -75,34 +68,15 @@ def _writable(folder: Path) -> bool:
 
 
 def _download(download: Download, path: Path) -> None:
-    # Imported late: it takes longer than checking a file that is already there.
-    import pooch
-
     logger.info("Downloading %s to %s", download.url, path)
-    get = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=TIMEOUT)
-    # pooch.retrieve would replace a file that has another checksum.
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-        partial = Path(scratch, download.file)
+        partial = Path(scratch, "file")
         try:
-            get(download.url, partial, None)
-        except OSError as error:  # The errors of requests are of this kind too.
-            raise _failure(download, path, _cause(error)) from None
-        if (found := sha256(partial)) != download.sha256:
-            raise _failure(download, path, f"its SHA-256 is {found}, not {download.sha256}")
+            transfer(download, partial)
+        except TransferError as error:
+            raise _failure(download, path, str(error)) from None
         if not path.exists():
             partial.rename(path)
-
-
-def _cause(error: OSError) -> str:
-    from requests import exceptions
-
-    if isinstance(error, exceptions.ChunkedEncodingError):
-        return "the transfer was cut off"
-    if isinstance(error, exceptions.SSLError):
-        return "no secure connection could be made"
-    if isinstance(error, exceptions.ConnectionError | exceptions.Timeout):
-        return "there is no network, or the server does not answer"
-    return str(error)
 
 
 def _failure(download: Download, path: Path, cause: str) -> UnmaskError:

@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 
 from unmask.config import Config
 from unmask.data.city import Download
-from unmask.data.download import sha256
+from unmask.data.transfer import sha256
 from unmask.workflow.report.notebooks import Notebook
 
 
