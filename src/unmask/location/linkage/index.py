@@ -1,0 +1,138 @@
+"""An inverted index from cells to traces, and searches that never hold queries x candidates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from unmask.arrays import Floats, Ints
+from unmask.compiled import kernel
+from unmask.location.linkage.outcomes import Outcomes, Shortlist
+from unmask.location.traces import Traces
+from unmask.scoring.ranking import TIE_TOLERANCE
+
+
+def count_cells(
+    queries: Traces, asked: Ints, candidates: Traces, held: Ints, mass: Floats | None = None
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Visits as (queries, cells) and (cells, candidates), given the cell of each point.
+
+    Only the cells that a query asks for are kept. `mass` weighs the candidates' points.
+    """
+    column, distinct = pd.factorize(asked)
+    row = pd.Index(distinct).get_indexer(held)
+    kept = np.flatnonzero(row >= 0)
+    weights = np.ones(len(kept)) if mass is None else mass[kept]
+    return (
+        sparse.csr_array(
+            (np.ones(len(column)), (queries.trace, column)), (len(queries), len(distinct))
+        ),
+        sparse.csr_array(
+            (weights, (row[kept], candidates.trace[kept])), (len(distinct), len(candidates))
+        ),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    """The scores `queries @ index`, plus `prior` for each unit of a query's weight."""
+
+    queries: sparse.csr_array
+    index: sparse.csr_array
+    prior: Floats
+    """(candidates,)"""
+
+    @staticmethod
+    def of(parts: Iterable[tuple[sparse.csr_array, sparse.csr_array]], prior: Floats) -> Product:
+        """The sum of several products."""
+        queries, indexes = zip(*parts, strict=True)
+        return Product(sparse.hstack(queries, "csr"), sparse.vstack(indexes, "csr"), prior)
+
+    def shortlist(self, length: int) -> Shortlist:
+        """The best candidates of each query; of those that tie, the first."""
+        shape = self.queries.shape[0], min(length, len(self.prior))
+        found = Shortlist(np.full(shape, -1), np.full(shape, -np.inf))
+        scores = np.empty(len(self.prior))
+        _shortlist(*self._arrays(), self.prior, scores, found.candidates, found.scores)
+        return found
+
+    def outcomes(self, truth: sparse.csr_array) -> Outcomes:
+        """Where the right candidates rank among all."""
+        counts = np.zeros((3, truth.shape[0]), np.int64)
+        right = truth.indptr.astype(np.int64), truth.indices.astype(np.int64)
+        _rank(*self._arrays(), self.prior, np.empty(len(self.prior)), *right, counts)
+        return Outcomes(*counts)
+
+    def _arrays(self) -> tuple[Rows, Rows]:
+        return _rows(self.queries), _rows(self.index)
+
+
+type Rows = tuple[Ints, np.typing.NDArray[np.uint32], Floats]
+
+
+def _rows(matrix: sparse.csr_array) -> Rows:
+    # One signature means one compilation, and unsigned indices need no check for wrapping.
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
+
+
+@kernel
+def _score(queries: Rows, index: Rows, prior: Floats, query: int, scores: Floats) -> None:
+    starts, cells, weights = queries
+    firsts, holders, values = index
+    total = 0.0
+    for entry in range(starts[query], starts[query + 1]):
+        total += weights[entry]
+    for candidate in range(len(scores)):
+        scores[candidate] = total * prior[candidate]
+    for entry in range(starts[query], starts[query + 1]):
+        cell, weight = np.int64(cells[entry]), weights[entry]
+        who, what = holders[firsts[cell] : firsts[cell + 1]], values[firsts[cell] :]
+        for held in range(len(who)):
+            scores[who[held]] += weight * what[held]
+
+
+@kernel
+def _shortlist(
+    queries: Rows, index: Rows, prior: Floats, scores: Floats, found: Ints, best: Floats
+) -> None:
+    last = found.shape[1] - 1
+    for query in range(len(found)):
+        _score(queries, index, prior, query, scores)
+        lowest = -1e300
+        for candidate in range(len(scores)):
+            score = scores[candidate]
+            if score > lowest:
+                slot = min(candidate, last)
+                while slot > 0 and best[query, slot - 1] + TIE_TOLERANCE < score:
+                    best[query, slot] = best[query, slot - 1]
+                    found[query, slot] = found[query, slot - 1]
+                    slot -= 1
+                best[query, slot], found[query, slot] = score, candidate
+                if candidate >= last:
+                    lowest = best[query, last] + TIE_TOLERANCE
+
+
+@kernel
+def _rank(
+    queries: Rows,
+    index: Rows,
+    prior: Floats,
+    scores: Floats,
+    starts: Ints,
+    right: Ints,
+    counts: Ints,
+) -> None:
+    for query in range(len(starts) - 1):
+        _score(queries, index, prior, query, scores)
+        own = -1e300
+        for entry in range(starts[query], starts[query + 1]):
+            own = max(own, scores[right[entry]])
+        higher = not_lower = 0
+        for candidate in range(len(scores)):
+            higher += scores[candidate] > own + TIE_TOLERANCE
+            not_lower += scores[candidate] >= own - TIE_TOLERANCE
+        counts[0, query], counts[1, query] = higher, not_lower - higher
+        for entry in range(starts[query], starts[query + 1]):
+            counts[2, query] += scores[right[entry]] >= own - TIE_TOLERANCE
