@@ -8,11 +8,12 @@ import yaml
 from pydantic import Field, field_validator
 
 from unmask.data.city import City
+from unmask.experiments.defences.config import DefenceSweep
+from unmask.experiments.localization.config import Localization
 from unmask.experiments.rotated_traces.config import Joined
 from unmask.experiments.sweeps.config import RiskSweep
 from unmask.experiments.table_privacy.config import Perturbation
 from unmask.geography import ValidBox
-from unmask.location.defences.settings import DefenceSweep, Localization
 from unmask.location.profiles import METHODS
 from unmask.location.settings import Methods, Models, Protocol
 from unmask.settings import Settings

@@ -22,9 +22,8 @@ from unmask.cli.options import (
 )
 from unmask.cli.terminal import long_work
 from unmask.location.defences import DEFENCES
-from unmask.location.defences.settings import Target
 from unmask.location.profiles import METHODS
-from unmask.location.settings import MAX_GRID, MAX_USERS, Cuts
+from unmask.location.settings import MAX_GRID, MAX_USERS, Cuts, Target
 
 DEFAULTS = TraceSettings()
 

@@ -10,11 +10,11 @@ from scipy.spatial.distance import pdist, squareform
 from unmask.arrays import Floats, Ints
 from unmask.errors import UnmaskError
 from unmask.location.attacks import PROBABILITY_FLOOR, Profiles
-from unmask.location.defences.settings import Target
 from unmask.location.evidence import Evidence
 from unmask.location.grid import MISSING
 from unmask.location.hidden import HiddenChain, report_likelihoods
 from unmask.location.profiles.independent import IndependentProfiles
+from unmask.location.settings import Target
 from unmask.location.smoothing import count_visits, population_shares, smooth_visits
 from unmask.location.trials import Trial
 from unmask.scoring.metrics import Estimate, estimate_mean

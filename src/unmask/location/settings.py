@@ -14,8 +14,12 @@ Side = Annotated[int, Field(ge=2, le=MAX_GRID)]
 Users = Annotated[int, Field(ge=2, le=MAX_USERS)]
 Deletion = Annotated[float, Field(ge=0, lt=1)]
 Repeats = Annotated[int, Field(ge=1, le=1000)]
+Target = Literal["training", "release"]
 Cuts = Literal["regular", "equal-frequency"]
 Methods = Distinct[Annotated[str, AfterValidator(known_method)]]
+Attackers = Annotated[
+    dict[Annotated[str, AfterValidator(known_method)], Repeats], Field(min_length=1)
+]
 
 
 class Protocol(Settings):

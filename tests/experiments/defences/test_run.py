@@ -7,12 +7,13 @@ import pytest
 from unmask.errors import UnmaskError
 from unmask.experiments.defences import figures
 from unmask.experiments.defences.claims import CLAIMS
+from unmask.experiments.defences.config import DefenceSweep
 from unmask.experiments.defences.run import defence_table, localization_table
 from unmask.experiments.defences.tables import SETTING, risks
+from unmask.experiments.localization.config import Localization
 from unmask.experiments.rotated_traces.alignment import align_to_density
 from unmask.experiments.rotated_traces.config import Joined
 from unmask.experiments.rotated_traces.run import joined_table, matching_epsilon
-from unmask.location.defences.settings import DefenceSweep, Localization
 from unmask.location.fragments import cut_fragments
 from unmask.location.settings import Models, Protocol
 from unmask.location.study import fit_and_rank

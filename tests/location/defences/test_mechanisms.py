@@ -6,12 +6,16 @@ import qif
 from scipy import stats
 
 from unmask.errors import UnmaskError
+from unmask.experiments.defences.config import DefenceSweep
+from unmask.experiments.localization.config import Localization
 from unmask.geography import KM_PER_DEGREE, Box
-from unmask.location.defences import hiding, laplace, merging
-from unmask.location.defences.apply import defended_evidence
+from unmask.location.defences import laplace, merging, rounding
+from unmask.location.defences.apply import defended_evidence, reported_points
+from unmask.location.defences.change import Context
 from unmask.location.defences.gaussian import gaussian_emission
-from unmask.location.defences.settings import Defence, DefenceSweep, Localization
+from unmask.location.defences.settings import Defence
 from unmask.location.grid import MISSING, Grid
+from unmask.location.traces import Traces
 from unmask.seeding import stream
 
 DRAWS = 20_000
@@ -20,6 +24,13 @@ DRAWS = 20_000
 @pytest.fixture(params=["regular", "equal-frequency"])
 def grid(request, box, trials):
     return Grid.cut(box, 5, request.param, trials[0].cohort.points)
+
+
+def report(mechanism, points, grid, strength, rng):
+    release = Traces(np.array([0, len(points)]), points)
+    return mechanism.defend(
+        release, strength, Context(rng, release.trace, grid)
+    ).release.coordinates
 
 
 def assert_sampler_matches(grid, emission, report):
@@ -40,7 +51,16 @@ def assert_sampler_matches(grid, emission, report):
 def test_emission_matches_the_sampler_from_every_cell(grid, mechanism, strength):
     emission = mechanism.emission(grid, strength)
     np.testing.assert_allclose(emission.sum(axis=1), 1, atol=1e-9)
-    assert_sampler_matches(grid, emission, lambda p, rng: mechanism.report(p, grid, strength, rng))
+    assert_sampler_matches(grid, emission, lambda p, rng: report(mechanism, p, grid, strength, rng))
+
+
+@pytest.mark.parametrize("metres", [700, 15_000])
+def test_the_emission_of_rounding_is_near_its_sampler(box, metres):
+    grid, rng = Grid.regular(box, 5), stream(0)
+    points = rng.uniform(box[:2], box[2:], (25 * DRAWS, 2))
+    reports = grid.locate(report(rounding, points, grid, metres, rng))
+    shares = np.histogram2d(grid.locate(points), reports, np.arange(26))[0] / DRAWS
+    np.testing.assert_allclose(rounding.emission(grid, metres), shares, atol=0.05)
 
 
 def test_gaussian_emission_matches_gaussian_noise(grid):
@@ -52,7 +72,7 @@ def test_gaussian_emission_matches_gaussian_noise(grid):
 def test_the_monte_carlo_check_notices_an_epsilon_that_is_a_tenth_off(grid):
     with pytest.raises(AssertionError):
         assert_sampler_matches(
-            grid, laplace.emission(grid, 0.33), lambda p, rng: laplace.report(p, grid, 0.3, rng)
+            grid, laplace.emission(grid, 0.33), lambda p, rng: report(laplace, p, grid, 0.3, rng)
         )
 
 
@@ -71,7 +91,7 @@ def test_laplace_matches_qif(epsilon):
 def test_laplace_noise_is_round_on_the_globe_and_has_the_planar_radius():
     grid = Grid.regular(Box(59.9, 10, 60.1, 11), 2)
     start = np.tile([60.0, 10.5], (DRAWS, 1))
-    north, east = np.radians(laplace.report(start, grid, 2, stream(0)) - start).T
+    north, east = np.radians(report(laplace, start, grid, 2, stream(0)) - start).T
     km = 6371 * np.hypot(north, east / 2)
     assert stats.kstest(km, lambda r: 1 - (1 + 2 * r) * np.exp(-2 * r)).pvalue > 0.001
     assert stats.kstest(np.arctan2(north, east / 2), "uniform", (-np.pi, 2 * np.pi)).pvalue > 0.001
@@ -101,7 +121,7 @@ def test_merging_gives_one_report_inside_each_block(box):
 
 def test_hiding_hides_its_share_and_moves_nothing(trials):
     points = trials[0].release_points
-    reported = hiding.report(points, trials[0].grid, 0.3, stream(0))
+    reported = reported_points(trials[0], Defence(name="hide", strength=0.3))
     hidden = np.isnan(reported).all(axis=-1)
     assert hidden.mean() == pytest.approx(0.3, abs=0.03)
     assert (reported[~hidden] == points[~hidden]).all()
@@ -128,6 +148,9 @@ def test_a_defence_changes_its_target_alone(trials, name, strength, target, othe
         (Defence, {"name": "merge", "strength": 2.5}, "whole number"),
         (Defence, {"name": "laplace", "strength": 0}, "epsilon per kilometre"),
         (Defence, {"name": "laplace", "strength": float("nan")}, "finite"),
+        (Defence, {"name": "round"}, "needs a strength"),
+        (Defence, {"name": "shuffle", "strength": 1}, "takes no strength"),
+        (DefenceSweep, {"strengths": {"swap": [100]}}, "sets the pseudonyms"),
         (DefenceSweep, {"strengths": {"merge": [2, 0]}}, "whole number"),
         (DefenceSweep, {"attackers": {"best": 1}}, "no method is called"),
         (Localization, {"strengths": {"hide": 2}}, "below 1"),

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from unmask.experiments.defences import utility
+from unmask.experiments.defences.config import DefenceSweep
+from unmask.experiments.localization.config import Localization
 from unmask.location.attacks import Profiles
-from unmask.location.defences import utility
 from unmask.location.defences.apply import (
     defended_evidence,
     emission_matrix,
     reported_points,
     true_points,
 )
-from unmask.location.defences.settings import Defence, DefenceSweep, Localization, Target
+from unmask.location.defences.settings import Defence
 from unmask.location.evidence import Evidence
 from unmask.location.localization import (
     Located,
@@ -22,7 +24,7 @@ from unmask.location.localization import (
     localize,
     population_profiles,
 )
-from unmask.location.settings import Models
+from unmask.location.settings import Models, Target
 from unmask.location.study import fit_method, rank_fitted
 from unmask.location.trials import Trial
 from unmask.scoring.attack import Attack
@@ -74,7 +76,7 @@ def defence_table(
         key = {"target": defence.target, "defence": name, "strength": defence.strength}
         costs = dict(pd.DataFrame([_costs(trial, defence) for trial in trials]).mean())
         # With no emission matrix there is nothing to be unaware of.
-        noisy = emission_matrix(trials[0].grid, defence) is not None
+        noisy = emission_matrix(trials[0].grid, (defence,)) is not None
         for aware in (True, False) if noisy else (True,):
             results = _attack(trials, learnt, models, settings, defence, aware)
             for method, repeats, measure, estimate in results:
@@ -92,8 +94,12 @@ def _sweep(settings: DefenceSweep) -> Iterator[tuple[str, Defence]]:
 
 
 def _costs(trial: Trial, defence: Defence) -> dict[str, float]:
-    grid, true, reported = trial.grid, true_points(trial, defence), reported_points(trial, defence)
-    emission = emission_matrix(grid, defence)
+    grid, true, reported = (
+        trial.grid,
+        true_points(trial, defence.target),
+        reported_points(trial, defence),
+    )
+    emission = emission_matrix(grid, (defence,))
     regions, reports = grid.locate(np.stack([true, reported]))
     return {
         "displacement_km": utility.mean_displacement(true, reported, grid),

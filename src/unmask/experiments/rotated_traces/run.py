@@ -9,12 +9,12 @@ import pandas as pd
 
 from unmask.arrays import Floats
 from unmask.errors import UnmaskError
+from unmask.experiments.defences.utility import distance_error
 from unmask.experiments.rotated_traces.alignment import align_to_density
 from unmask.experiments.rotated_traces.config import Joined
 from unmask.location.defences.apply import defended_evidence, reported_points
 from unmask.location.defences.gaussian import gaussian_emission
 from unmask.location.defences.settings import Defence
-from unmask.location.defences.utility import distance_error
 from unmask.location.evidence import Evidence
 from unmask.location.fragments import Fragments
 from unmask.location.settings import Models

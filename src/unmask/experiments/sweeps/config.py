@@ -4,8 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from unmask.location.defences.settings import Attackers
-from unmask.location.settings import Deletion, Side, Users
+from unmask.location.settings import Attackers, Deletion, Side, Users
 from unmask.settings import Distinct, Settings
 
 

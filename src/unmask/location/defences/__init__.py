@@ -1,27 +1,29 @@
 """The registry of defences. Each is imported on first use, so that a config loads quickly.
 
-A defence is a module in this folder with two functions:
-
-- `report(points, grid, strength, rng)`: what is published for coordinates (..., 2), NaN for nothing
-- `emission(grid, strength)`: the matrix that `Evidence` describes, or None if reports are true
-
-`unmask.location.defences.apply.defended_evidence` gives what an attacker then sees.
+A defence is a module in this folder with `defend(release, strength, context) -> Changed`, whose
+types are in `change.py`. If it moves places, it may add `emission(grid, strength)`: the matrix
+that `Evidence` describes. `apply.py` applies defences to a release or to a trial.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from unmask.location.settings import MAX_GRID
+
+YEAR_HOURS = 366 * 24
 
 
 class Mechanism(NamedTuple):
     module: str
     title: str
-    strength: str
-    """What the strength is, and the values that it may take."""
-    allows: Callable[[float], bool]
-    label: str
+    strength: str = ""
+    """What the strength is, and the values that it may take; empty if there is none."""
+    allows: Callable[[float], bool] = lambda strength: strength == 0
+    label: str = ""
     """A format for one strength."""
+    needs: tuple[Literal["coordinates", "times"], ...] = ()
+    regroups: bool = False
+    """Whether it changes which points share a pseudonym."""
 
 
 DEFENCES = {
@@ -38,6 +40,7 @@ DEFENCES = {
         f"the cells a side of a merged region, a whole number from 1 to {MAX_GRID}",
         lambda side: side in range(1, MAX_GRID + 1),
         "{0:g} x {0:g} cells",
+        needs=("coordinates",),
     ),
     "laplace": Mechanism(
         "laplace",
@@ -45,7 +48,79 @@ DEFENCES = {
         "epsilon per kilometre, from 0.001 (most noise) to 1000 (least)",
         lambda epsilon: 0.001 <= epsilon <= 1000,
         "\N{GREEK SMALL LETTER EPSILON} = {:g}/km",
+        needs=("coordinates",),
     ),
+    "round": Mechanism(
+        "rounding",
+        "rounded places",
+        "the side of a cell in metres, from 1 to 1000000",
+        lambda metres: 1 <= metres <= 1e6,
+        "{:,.0f} m",
+        needs=("coordinates",),
+    ),
+    "round-times": Mechanism(
+        "rounded_times",
+        "rounded times",
+        f"the hours in a period, from 0.001 to {YEAR_HOURS}",
+        lambda hours: 0.001 <= hours <= YEAR_HOURS,
+        "{:g} h",
+        needs=("times",),
+    ),
+    "drop-times": Mechanism("dropped_times", "dropped times"),
+    "suppress": Mechanism(
+        "rare_places",
+        "rare places removed",
+        "the fewest visitors that a place needs, a whole number from 2",
+        lambda visitors: visitors >= 2 and visitors % 1 == 0,
+        "under {:g} visitors",
+    ),
+    "top-places": Mechanism(
+        "top_places",
+        "top places removed",
+        "how many of each person's most visited places go, a whole number from 1",
+        lambda places: places >= 1 and places % 1 == 0,
+        "{:g} per person",
+    ),
+    "pseudonyms": Mechanism(
+        "periods",
+        "a pseudonym per period",
+        f"the hours that a pseudonym lasts (24 for a day), from 0.001 to {YEAR_HOURS}",
+        lambda hours: 0.001 <= hours <= YEAR_HOURS,
+        "{:g} h",
+        needs=("times",),
+        regroups=True,
+    ),
+    "trips": Mechanism(
+        "trips",
+        "a pseudonym per trip",
+        "the pause that ends a trip, in minutes above 0",
+        lambda minutes: minutes > 0,
+        "after a pause of {:g} min",
+        needs=("times",),
+        regroups=True,
+    ),
+    "swap": Mechanism(
+        "swapping",
+        "swapped traces",
+        "the side in metres of a cell in which traces meet, from 1 to 1000000",
+        lambda metres: 1 <= metres <= 1e6,
+        "within {:,.0f} m",
+        needs=("times",),
+        regroups=True,
+    ),
+    "shuffle": Mechanism("shuffling", "places shuffled among people"),
+}
+
+# What `costs.py` measures, in words.
+COSTS = {
+    "points": "number of points",
+    "density": "density map",
+    "hours": "visits by cell and hour",
+    "flows": "flows between places",
+    "trip_lengths": "trip lengths",
+    "radius": "radius of gyration",
+    "next_place": "next-place model",
+    "overall": "mean of all costs",
 }
 
 

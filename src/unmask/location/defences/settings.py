@@ -1,71 +1,67 @@
-"""Settings of one defence, and of the studies that sweep over defences."""
+"""The settings of one defence."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, model_validator
 
+from unmask.errors import UnmaskError
 from unmask.location.defences import DEFENCES, known_defence
-from unmask.location.profiles import known_method
-from unmask.location.settings import Repeats
-from unmask.settings import Distinct, Settings
-
-Name = Annotated[str, AfterValidator(known_defence)]
-Target = Literal["training", "release"]
+from unmask.location.settings import Target
+from unmask.settings import Settings
 
 
-def _check_strength(name: str, strength: float) -> None:
-    if not DEFENCES[name].allows(strength):
-        raise ValueError(f"the strength of {name} is {DEFENCES[name].strength}, not {strength:g}")
+def _keeps_fragments(name: str) -> str:
+    if DEFENCES[name].regroups:
+        raise ValueError(f"{name} sets the pseudonyms, which Murakami's protocol fixes itself")
+    return name
+
+
+type Name = Annotated[str, AfterValidator(known_defence)]
+type GridDefence = Annotated[Name, AfterValidator(_keeps_fragments)]
+
+
+def check_strength(name: str, strength: float) -> None:
+    mechanism = DEFENCES[name]
+    if not mechanism.strength and strength:
+        raise ValueError(f"{name} takes no strength; leave it out")
+    if not mechanism.allows(strength):
+        raise ValueError(f"the strength of {name} is {mechanism.strength}, not {strength:g}")
 
 
 class Defence(Settings):
     """A mechanism, its strength, and the traces that it is applied to."""
 
     name: Name
-    strength: float
+    strength: float = 0
     target: Target = "release"
 
     @model_validator(mode="after")
     def _possible_strength(self) -> Self:
-        _check_strength(self.name, self.strength)
+        if DEFENCES[self.name].strength and "strength" not in self.model_fields_set:
+            raise ValueError(f"{self.name} needs a strength: {DEFENCES[self.name].strength}")
+        check_strength(self.name, self.strength)
         return self
+
+    @classmethod
+    def parse(cls, text: str) -> list[Self]:
+        """The defences of a text such as `round:500,drop-times`."""
+        steps = [step.strip().split(":", 1) for step in text.split(",")]
+        try:
+            return [cls.checked(dict(zip(("name", "strength"), s, strict=False))) for s in steps]
+        except UnmaskError as error:
+            raise UnmaskError(f"In the defence {text!r}, {error}") from None
+
+    @property
+    def code(self) -> str:
+        """As `parse` reads it."""
+        return f"{self.name}:{self.strength:.12g}" if DEFENCES[self.name].strength else self.name
 
     def __str__(self) -> str:
         mechanism = DEFENCES[self.name]
-        return f"{mechanism.title} ({mechanism.label.format(self.strength)})"
+        label = mechanism.label.format(self.strength)
+        return f"{mechanism.title} ({label})" if label else mechanism.title
 
 
-Attackers = Annotated[
-    dict[Annotated[str, AfterValidator(known_method)], Repeats], Field(min_length=1)
-]
-
-
-class Localization(Settings):
-    """The obfuscations that the localization attack is run against."""
-
-    strengths: dict[Name, float] = Field({"hide": 0.5, "merge": 4, "laplace": 0.5}, min_length=1)
-    repeats: Repeats = 2
-    ks: Distinct[Annotated[int, Field(ge=1)]] = Field([1, 3, 5, 10])
-
-    @model_validator(mode="after")
-    def _possible_strengths(self) -> Self:
-        for name, strength in self.strengths.items():
-            _check_strength(name, strength)
-        return self
-
-
-class DefenceSweep(Settings):
-    """The defences that are compared, and each attacker's number of repeats."""
-
-    strengths: dict[Name, Distinct[float]] = Field(
-        {"hide": [0.5, 0.9], "merge": [2, 4], "laplace": [1, 0.3, 0.1]}, min_length=1
-    )
-    attackers: Attackers = Field({"visits": 2, "pooled": 2, "emtf-ffbs": 1})
-    k: int = Field(10, ge=1)
-
-    @model_validator(mode="after")
-    def _possible_strengths(self) -> Self:
-        for name, strengths in self.strengths.items():
-            for strength in strengths:
-                _check_strength(name, strength)
-        return self
+def describe(defences: Iterable[Defence]) -> str:
+    return ", then ".join(map(str, defences)) or "no defence"

@@ -3,17 +3,19 @@
 import numpy as np
 import pytest
 
+from unmask.experiments.defences import utility
 from unmask.geography import KM_PER_DEGREE, Box
-from unmask.location.defences import laplace, merging, utility
+from unmask.location.defences import merging
+from unmask.location.defences.apply import reported_points
+from unmask.location.defences.settings import Defence
 from unmask.location.grid import MISSING, Grid
-from unmask.seeding import stream
 
 GRID = Grid.regular(Box(-1, -1, 1, 1), 2)
 
 
 def test_planar_laplace_displaces_by_two_over_epsilon(trials):
     true, grid = trials[0].release_points, trials[0].grid
-    reported = laplace.report(true, grid, 0.5, stream(0))
+    reported = reported_points(trials[0], Defence(name="laplace", strength=0.5))
     assert utility.mean_displacement(true, reported, grid) == pytest.approx(4, rel=0.04)
 
 

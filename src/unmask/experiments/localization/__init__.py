@@ -1,0 +1,1 @@
+"""How well each profile recovers the locations behind a defended trace."""
