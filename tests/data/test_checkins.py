@@ -7,8 +7,8 @@ import pytest
 import xlsxwriter
 
 from benchmarks.big_file import PAPER_BOX, write_big_file
-from unmask.data import checkins as module
 from unmask.data import delimited
+from unmask.data import points as module
 from unmask.data.checkins import read_checkins
 from unmask.data.options import CheckInOptions
 from unmask.errors import UnmaskError
@@ -61,7 +61,7 @@ def read(tmp_path, box):
 
 @pytest.mark.parametrize("way", SAVED)
 def test_each_way_of_saving_gives_the_same_rows(read, way):
-    pd.testing.assert_frame_equal(read(SAVED[way]).rows, EXPECTED)
+    pd.testing.assert_frame_equal(read(SAVED[way]).rows.iloc[:, :4], EXPECTED)
 
 
 def test_parquet_and_data_frames(tmp_path, box):
@@ -102,7 +102,7 @@ def test_options_name_columns_and_encoding(read):
 
 
 @pytest.mark.parametrize(
-    "ids", [["007", "7"], ["1.0", "1"], ["a", "A"], ["9" * 20, "9" * 19 + "8"]]
+    "ids", [["007", "7"], ["1.1", "1.10"], ["a", "A"], ["9" * 20, "9" * 19 + "8"]]
 )
 def test_ids_that_differ_stay_apart(read, ids):
     rows = "".join(f"{user},2012-04-03 18:00,40.75,-73.99\n" for user in ids)
@@ -141,7 +141,7 @@ def test_many_batches_agree_with_pandas(tmp_path, monkeypatch):
     kept = every.query("39.8 <= latitude < 41.3 and -75.4 <= longitude < -72.9")
     kept = kept.dropna().drop_duplicates(ignore_index=True)
     kept["time"] = kept["time"].str.removesuffix("Z").astype("datetime64[ms]")
-    pd.testing.assert_frame_equal(checkins.rows, kept)
+    pd.testing.assert_frame_equal(checkins.rows.drop(columns="place"), kept)
     assert checkins.filters["users"][0] == every["user"].nunique()
     causes = ["out of range", "zero", "outside", "blank", "duplicate"]
     assert list(-checkins.filters["rows"].diff()[3:]) == [kinds[cause] for cause in causes]

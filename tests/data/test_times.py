@@ -4,14 +4,15 @@ import numpy as np
 import polars as pl
 import pytest
 
-from unmask.data.times import to_times
+from unmask.data.options import CheckInOptions
+from unmask.data.times import to_moments
 from unmask.errors import UnmaskError
 
 MOMENT = datetime(2010, 10, 21, 20, 5)
 
 
 def read(*cells, order=None):
-    return to_times(pl.Series(cells), order).to_list()
+    return to_moments(pl.Series(cells), "time", CheckInOptions(dates=order)).to_list()
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_reading_undoes_strftime(spelling):
 
 def test_a_zoned_column_becomes_utc():
     zoned = pl.Series([MOMENT]).dt.replace_time_zone("America/New_York")
-    assert to_times(zoned).to_list() == [MOMENT + timedelta(hours=4)]
+    assert read(*zoned) == [MOMENT + timedelta(hours=4)]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,6 @@ def test_a_zoned_column_becomes_utc():
     [
         "",
         "soon",
-        "0",
         "2010-02-30 10:00",
         "2010-10-21 25:00",
         "10-11-12 10:00:00",

@@ -17,7 +17,7 @@ import polars as pl
 from isal import igzip, isal_zlib
 
 from unmask.data.header import HEAD_ROWS, find_header
-from unmask.data.options import TableOptions
+from unmask.data.options import FileOptions
 from unmask.data.source import Source
 from unmask.errors import UnmaskError
 
@@ -32,7 +32,7 @@ MAX_CONTROL_CHARACTERS = 5
 GZIP = b"\x1f\x8b"
 
 
-def open_delimited(path: Path, options: TableOptions) -> Source:
+def open_delimited(path: Path, options: FileOptions) -> Source:
     with path.open("rb") as raw, _decoded(raw, options.encoding) as text:
         start = _block(text)
         rows = start.count("\n") * path.stat().st_size // max(raw.tell(), 1)

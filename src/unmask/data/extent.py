@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import polars as pl
 
 from unmask.arrays import Floats
@@ -47,6 +48,11 @@ def find_box(points: pl.DataFrame) -> Box:
         "would put each city in a cell or two, and the risk would mean nothing. Set the option "
         f"`box` (south, west, north, east), for example to one of:{choices}"
     )
+
+
+def busiest_city(rows: pd.DataFrame) -> Box:
+    """The box around the busiest city among these latitudes and longitudes."""
+    return next(_cities(pl.from_pandas(rows[["latitude", "longitude"]])))[0]
 
 
 def holds_several_cities(points: Floats) -> bool:

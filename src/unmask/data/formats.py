@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 
 from unmask.data.delimited import open_delimited
-from unmask.data.options import TableOptions
+from unmask.data.options import FileOptions
 from unmask.data.source import Source
 from unmask.data.workbook import read_sheet
 from unmask.errors import UnmaskError
@@ -22,7 +22,7 @@ BATCH_CELLS = 2_000_000
 
 
 @contextmanager
-def opened(given: Input, options: TableOptions) -> Iterator[Source]:
+def opened(given: Input, options: FileOptions) -> Iterator[Source]:
     """Errors that are raised while a file is open come to name it."""
     if isinstance(given, pd.DataFrame):
         yield _from_pandas(given)
@@ -38,7 +38,7 @@ def opened(given: Input, options: TableOptions) -> Iterator[Source]:
         raise UnmaskError(f"{given}: {error.strerror or error}. Check the path.") from None
 
 
-def _from_file(path: Path, options: TableOptions) -> Source:
+def _from_file(path: Path, options: FileOptions) -> Source:
     if path.exists() and not path.is_file():
         raise UnmaskError("This is a folder or a pipe. Give the path of a file.")
     with path.open("rb") as file:
@@ -77,7 +77,12 @@ def _from_polars(header: Sequence[str], rows: pl.LazyFrame) -> Source:
 
 def _plain(column: pl.Series) -> pl.Series:
     """Numbers, dates and times as they are, and everything else as text."""
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+    if column.dtype == pl.Binary:
+        try:
+            return column.cast(pl.String)
+        except pl.exceptions.PolarsError:
+            return column.bin.encode("hex")
+    if column.dtype.is_nested() or column.dtype == pl.Duration:
         text = [None if cell is None else str(cell) for cell in column.to_list()]
         return pl.Series(column.name, text, pl.String)
     kept = column.dtype.is_numeric() or column.dtype.is_temporal()
@@ -102,13 +107,4 @@ def _converted(column: pd.Series[Any]) -> pl.Series:
 
 
 def to_pandas(rows: pl.DataFrame) -> pd.DataFrame:
-    """Without pyarrow, and with one Python string for all the cells that hold the same text."""
-    columns = {}
-    for column in rows:
-        if column.dtype == pl.String:
-            values = column.drop_nulls().unique()
-            codes = column.cast(pl.Enum(values)).to_physical().cast(pl.Int64).fill_null(-1)
-            columns[column.name] = np.array([*values, np.nan], object)[codes.to_numpy()]
-        else:
-            columns[column.name] = column.to_numpy(writable=True)
-    return pd.DataFrame(columns, copy=False)
+    return rows.to_pandas()

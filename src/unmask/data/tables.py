@@ -9,9 +9,9 @@ import polars as pl
 
 from unmask.data.formats import to_pandas
 from unmask.data.numbers import AMBIGUOUS, NUMERIC_GAPS, Mark, bare, mark_shown, to_numbers, to_text
-from unmask.data.options import TableOptions
+from unmask.data.options import Order, TableOptions
 from unmask.data.source import NO_ROWS, Source, check_decoded
-from unmask.data.times import ORDERS, Order, to_times
+from unmask.data.times import to_times
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)
@@ -137,7 +137,9 @@ def _holds_dates(text: pl.Series) -> bool:
     """Judged by rows from all over the column, with day and month in either order."""
     cells = text.drop_nulls()
     cells = _filled(cells.gather_every(1 + len(cells) // SAMPLE_ROWS))
-    read = pl.select(pl.coalesce(to_times(cells, order) for order in ORDERS)).to_series()
+    read = pl.select(
+        pl.coalesce(to_times(cells, order) for order in ("day-first", "month-first"))
+    ).to_series()
     # A salary of 45000 would pass for a spreadsheet's serial day.
     return read.count() > 2 * to_numbers(cells).count() and _few(read.null_count(), read.count())
 

@@ -8,7 +8,7 @@ import fastexcel
 import polars as pl
 
 from unmask.data.header import HEAD_ROWS, find_header
-from unmask.data.options import TableOptions
+from unmask.data.options import FileOptions
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)
 MAX_UNPACKED_BYTES = 2 * 10**9
 
 
-def read_sheet(path: Path, options: TableOptions) -> tuple[list[str], pl.DataFrame]:
+def read_sheet(path: Path, options: FileOptions) -> tuple[list[str], pl.DataFrame]:
     """The header and the rows of the sheet that is named, or else of the largest."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -36,7 +36,7 @@ def read_sheet(path: Path, options: TableOptions) -> tuple[list[str], pl.DataFra
         ) from None
 
 
-def _read(book: fastexcel.ExcelReader, options: TableOptions) -> tuple[list[str], pl.DataFrame]:
+def _read(book: fastexcel.ExcelReader, options: FileOptions) -> tuple[list[str], pl.DataFrame]:
     if options.sheet not in (None, *book.sheet_names):
         raise UnmaskError(
             f"No sheet is named {options.sheet!r}. Set `sheet` to one of {book.sheet_names}."

@@ -1,0 +1,263 @@
+"""Tell which columns hold the user, the time and the place: by name, checked against the values."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from unmask.data.columns import find_column, listed, words
+from unmask.data.ids import to_ids
+from unmask.data.options import CheckInOptions
+from unmask.data.source import Source
+from unmask.data.times import holds_clock_times, holds_dates
+from unmask.errors import UnmaskError
+
+SAMPLE_ROWS = 20_000
+# Fewer rows than this show nothing about repeats.
+TELLING_ROWS = 20
+PEOPLE = (
+    "person|participant|subject|individual|member|customer|client|subscriber|account|respondent|"
+    "employee|student|patient|passenger|visitor|device|phone|card|driver|rider|taxi|cab|vehicle|bike"
+)
+PLACES = "venue|place|location|loc|poi|spot|station|stop|cell|tower|antenna|zone|site|business"
+NO_MOMENT = "zone|offset|duration|travel|dwell|wait|stay|birth|in secs"
+# For each role, patterns for the words of a name; the first that any column matches decides.
+NAMES = {
+    "user": (
+        r"(user|usr|u) ?id|user",
+        r"(.+ )?user ?(id|name|no|number|key|hash)?",
+        rf"(.+ )?({PEOPLE}) ?(id|no|number)",
+        r"trace( id)?|pseudonym",
+        PEOPLE,
+        r"id",
+    ),
+    "time": (
+        r"(.+ )?utc ?(date ?)?time(stamp)?|(date ?)?time(stamp)? utc",
+        r"(check ?in )?(time ?stamp|date ?time)",
+        r"(check ?in )?time",
+        rf"(?!.*({NO_MOMENT}))(.+ )?(time ?stamp|date ?time|time|epoch|unix ?time)( .+)?",
+        rf"(?!.*({NO_MOMENT}))(.+ )?date( utc)?|(created|recorded|tracked|visited|checked in) at",
+        r"ts|t|dt|when|(.+ )?seconds (since|of) .+",
+    ),
+    "date": (rf"(?!.*({NO_MOMENT}))(.+ )?date( .+)?|day",),
+    "latitude": (r"lat(itude)?", r"(.+ )?lat(itude)?( .+)?", r"y"),
+    "longitude": (r"longitude|long?|lng", r"(.+ )?(longitude|long?|lng)( .+)?", r"x"),
+    "place": (rf"({PLACES}) ?(id|no|number|code|key)", r"place|venue|poi"),
+}
+# Beside coordinates, a column named so may as well hold the city.
+ANY_PLACE = (rf"(.+ )?({PLACES}|area|tract) ?(id|code)", rf"(.+ )?({PLACES}|area|tract)( name)?|")
+START = r"\b(start(ed|ing)?|pick ?up|origin|from|depart(ure)?|begin|source|pu|o\b)| ?1$"
+END = r"\b(end(ed|ing)?|drop ?off|dest(ination)?|arrival|stop|finish(ed)?|target|do|to\b|d\b)| ?2$"
+# Names of what is plainly no person.
+ATTRIBUTES = r".*(category|type|mode|name|hour|day|speed|accuracy|heading|bearing|alt|elev).*"
+ROW_NUMBER = r"(.+ )?(id|index|key|uuid|row)|unnamed.*|index level \d+|\d+"
+# Points as text or in hexadecimal, with or without a reference system.
+GEOMETRY = (
+    r"(?i)^\s*((srid=\d+;)?point\s*z?m?\s*\(|(01(01|e9)0[03]00[028a]0|0000000001)[\da-f]{32})"
+)
+# Files that have no header. Foursquare first: its second column is no time.
+LAYOUTS = (
+    {"user": 0, "time": 7, "latitude": 4, "longitude": 5, "place": 1},
+    {"user": 0, "time": 1, "latitude": 2, "longitude": 3, "place": 4},
+)
+WHO, WHERE = ("user", "pseudonym"), {"latitude", "longitude", "geometry", "place"}
+
+type Roles = dict[str, str]
+"""The column of each role. Under `date` is that of the day, if `time` has only the clock."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    points: list[Roles]
+    """What each row holds: one point, or the start and the end of a trip."""
+    further: list[str]
+    notes: list[str]
+
+
+def find_layout(table: Source, options: CheckInOptions, complete: bool) -> Layout:
+    """If `complete`, times and coordinates are required, and named columns make no trips."""
+    names, first = table.names, table.sample()
+    first = first.gather_every(1 + len(first) // SAMPLE_ROWS)
+    given = {
+        role: find_column(names, column, role)
+        for role, column in options
+        if role.removeprefix("end_") in (*WHO, "time", *WHERE) and column is not None
+    }
+    dropped = [find_column(names, column, "drop") for column in options.drop]
+    ends = {role[4:]: given.pop(role) for role in list(given) if role.startswith("end_")}
+    sample = {name: to_ids(cells).drop_nulls() for name, cells in zip(names, first, strict=True)}
+    if all(name.isdecimal() for name in names):
+        given = _published_layout(sample, given) | given
+    given = {role: name for role, name in given.items() if name not in dropped}
+    free = {name: words(name) for name in names if name not in (*given.values(), *ends.values())}
+    search = _Search(sample, {name: free[name] for name in free if name not in dropped}, names)
+    points = [] if complete and "latitude" in given and not ends else search.trip(given, ends)
+    points = points or [search.point(given, search.free)]
+    _check_point(points[0], names, complete)
+    used = {name for point in points for name in point.values()}
+    rest = [name for name in search.free if name not in used]
+    who = {"user": given.get("user") or search.user(rest, points[0])}
+    points = [who | {role: given[role] for role in WHO if role in given} | it for it in points]
+    reasons = dict.fromkeys(dropped, "on request") | {
+        name: reason for name in rest if name != who["user"] and (reason := search.useless(name))
+    }
+    notes = [f"Column {name!r} is left out {reason}." for name, reason in reasons.items() if reason]
+    further = [name for name in rest if name not in (*reasons, who["user"]) and len(sample[name])]
+    return Layout(points, further, notes)
+
+
+@dataclass(frozen=True)
+class _Search:
+    sample: dict[str, pl.Series]
+    """Each column's cells among the first rows, without gaps."""
+    free: dict[str, str]
+    """The words of each name that no option has taken."""
+    names: list[str]
+
+    def trip(self, given: Roles, ends: Roles) -> list[Roles]:
+        """The two ends, or nothing if the rows are no trips."""
+        sides = [
+            {
+                name: words(re.sub(side, " ", spelt))
+                for name, spelt in self.free.items()
+                if re.search(side, spelt)
+            }
+            for side in (START, END)
+        ]
+        plain = {name: it for name, it in self.free.items() if name not in sides[0] | sides[1]}
+        if not (ends or (sides[1] and (sides[0] or given.keys() & WHERE))):
+            return []
+        start, end = self.point(given, sides[0], plain), self.point(ends, sides[1], plain)
+        if ends and not start.keys() & WHERE:
+            start = self.point(given, plain)
+        lone = (start.keys() ^ end.keys()) & WHERE
+        if not (start.keys() & end.keys() & WHERE):
+            return []
+        if "time" not in end or "time" not in start:
+            when = {role: (end | start)[role] for role in ("time", "date") if role in end | start}
+            start, end = start | when, end | when
+        return [{role: it[role] for role in it if role not in lone} for it in (start, end)]
+
+    def point(self, given: Roles, free: dict[str, str], shared: Roles | None = None) -> Roles:
+        """The columns of when and where among `free`. Those of when may be `shared` by two ends."""
+        found, shared = dict(given), shared or {}
+
+        def take(role: str, candidates: list[str]) -> None:
+            candidates = [name for name in candidates if name not in found.values()]
+            if role not in found and candidates:
+                found[role] = _only(role, candidates)
+
+        for role in ("latitude", "longitude"):
+            take(role, _named(NAMES[role], free))
+        if "latitude" not in found and "longitude" not in found:
+            take("geometry", [name for name in free if self._holds_points(name)])
+        for among in (free, shared):
+            filled = {name: spelt for name, spelt in among.items() if len(self.sample[name])}
+            take("time", _named(NAMES["time"], filled))
+            # Of a stay with a start and an end, the start.
+            dated = [name for name in among if holds_dates(self.sample[name])]
+            dated = [name for name in dated if not re.search(NO_MOMENT, among[name])]
+            take("time", [name for name in dated if re.search(START, among[name])] or dated)
+        if "time" in found and holds_clock_times(self.sample[found["time"]]):
+            for among in (free, shared):
+                dates = _named(NAMES["date"], among)
+                take("date", [name for name in dates if holds_dates(self.sample[name])])
+        rest = {name: spelt for name, spelt in free.items() if name not in found.values()}
+        if not found.keys() & WHERE:
+            take("place", _named((*NAMES["place"], *ANY_PLACE), rest))
+        elif len(places := _named(NAMES["place"], rest)) == 1:
+            take("place", places)
+        return found
+
+    def user(self, rest: list[str], point: Roles) -> str:
+        free = {name: self.free[name] for name in rest}
+        plain = _named(NAMES["user"][:4], free)
+        # A vaguer name counts only if its values repeat.
+        repeating = {name: spelt for name, spelt in free.items() if not self._unique(name)}
+        if not (candidates := plain or _named(NAMES["user"], repeating)):
+            raise UnmaskError(
+                "No column is named like a user and has values that repeat. Set the option `user` "
+                f"to one of {listed(self.names)}."
+            )
+        if free[candidates[0]] == "id":
+            candidates += [
+                name
+                for name, spelt in repeating.items()
+                if name not in candidates and not re.fullmatch(ATTRIBUTES, spelt)
+                if self.sample[name].n_unique() > 2 and not _has_decimals(self.sample[name])
+            ]
+        return _only("user", candidates)
+
+    def useless(self, name: str) -> str:
+        if self._unique(name) and re.fullmatch(ROW_NUMBER, self.free[name]):
+            return "as it only tells the rows apart"
+        return "as it repeats the coordinates" if self._holds_points(name) else ""
+
+    def _unique(self, name: str) -> bool:
+        cells = self.sample[name]
+        return len(cells) >= TELLING_ROWS and cells.n_unique() > 0.98 * len(cells)
+
+    def _holds_points(self, name: str) -> bool:
+        cells = self.sample[name].head(100)
+        return 2 * cells.str.contains(GEOMETRY).sum() > len(cells)
+
+
+def _named(patterns: tuple[str, ...], free: dict[str, str]) -> list[str]:
+    for pattern in patterns:
+        # Both, so that userId and uSER_iD are found.
+        if matches := [
+            name
+            for name, spelt in free.items()
+            if re.fullmatch(pattern, spelt) or re.fullmatch(pattern, words(name.lower()))
+        ]:
+            starts = [name for name in matches if re.search(START, free[name])]
+            return starts if starts and patterns == NAMES["time"] else matches
+    return []
+
+
+def _only(role: str, candidates: list[str]) -> str:
+    if len(candidates) > 1:
+        remedy = "`drop` to all but" if role in ("date", "geometry") else f"`{role}` to"
+        raise UnmaskError(
+            f"Several columns could be the {role}: {listed(candidates)}. "
+            f"Set the option {remedy} one of them."
+        )
+    return candidates[0]
+
+
+def _has_decimals(cells: pl.Series) -> bool:
+    return bool(cells.str.contains(r"^-?\d+[.,]\d+$").any())
+
+
+def _published_layout(sample: dict[str, pl.Series], given: Roles) -> Roles:
+    names = list(sample)
+    for layout in LAYOUTS:
+        found = {role: names[at] for role, at in layout.items() if at < len(names)}
+        if found.keys() >= {"time", "longitude"} and holds_dates(sample[found["time"]], True):
+            if "place" in found and (_has_decimals(sample[found["place"]]) or given):
+                del found["place"]
+            return {role: name for role, name in found.items() if name not in given.values()}
+    if "user" not in given:
+        raise UnmaskError(
+            "There is no header, and the columns are not those of Gowalla, Brightkite or "
+            "Foursquare. Add a header, or set the options `user`, `time`, `latitude` and "
+            "`longitude` to positions counted from 1."
+        )
+    return {}
+
+
+def _check_point(point: Roles, names: list[str], complete: bool) -> None:
+    located = "geometry" in point or (
+        "place" in point and not complete and not point.keys() & {"latitude", "longitude"}
+    )
+    for role in ["time"] * complete + ["latitude", "longitude"] * (not located):
+        if role not in point:
+            other = "" if complete else ", or for ids of places the option `place`,"
+            raise UnmaskError(
+                f"No column is named like a {role}. Set the option `{role}`{other} to one of "
+                f"{listed(names)}."
+            )
+    if len({name for role, name in point.items() if role != "pseudonym"}) < len(
+        point.keys() - {"pseudonym"}
+    ):
+        raise UnmaskError(f"One column has two roles: {point}. Set the option for each role.")
