@@ -14,8 +14,8 @@ from unmask.experiments.rotated_traces.config import Joined
 from unmask.experiments.sweeps.config import RiskSweep
 from unmask.experiments.table_privacy.config import Perturbation
 from unmask.geography import ValidBox
-from unmask.location.profiles import METHODS
-from unmask.location.settings import Methods, Models, Protocol
+from unmask.location.profiles import METHODS, Methods
+from unmask.location.settings import Models, Protocol
 from unmask.settings import Settings
 
 RESERVED_RUNS = ("published", "bench")

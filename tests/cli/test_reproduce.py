@@ -1,3 +1,4 @@
+import hashlib
 import os
 import subprocess
 import sys
@@ -8,9 +9,10 @@ import pytest
 from click.testing import CliRunner
 from hatchling.builders.wheel import WheelBuilder
 
-from unmask.cli import main
+from unmask.cli import main, project
 from unmask.cli.project import lay_out, project_files
 from unmask.errors import UnmaskError
+from unmask.folders import write_files
 
 ROOT = Path(__file__).parents[2]
 
@@ -30,9 +32,9 @@ def files_in(folder):
 
 
 def test_the_wheel_holds_the_whole_package_and_project(installed):
-    project = {f"project/{name}" for name in project_files()}
-    assert {"project/Snakefile", "project/profiles/default/config.yaml"} <= project
-    assert files_in(installed / "unmask") == files_in(ROOT / "src/unmask") | project
+    parts = {f"project/{name}" for name in project_files()}
+    assert {"project/Snakefile", "project/profiles/default/config.yaml"} <= parts
+    assert files_in(installed / "unmask") == files_in(ROOT / "src/unmask") | parts
 
 
 def test_the_wheel_plans_the_whole_demo_outside_the_checkout(installed, tmp_path):
@@ -66,6 +68,18 @@ def test_edits_are_kept_and_named_and_missing_files_come_back(tmp_path):
     assert lay_out(tmp_path) == ["Snakefile"]
     assert (tmp_path / "Snakefile").read_text() == "# mine"
     assert (tmp_path / "config/demo.yaml").exists()
+
+
+def test_the_unchanged_files_of_an_earlier_release_are_replaced(tmp_path, monkeypatch):
+    old = {"Snakefile": b"# old", "workflow/gone.py": b"# old", "config/demo.yaml": b"# old"}
+    listing = "".join(f"{hashlib.sha256(old[name]).hexdigest()[:16]} {name}\n" for name in old)
+    (tmp_path / "released.txt").write_text(listing)
+    monkeypatch.setattr(project, "RELEASED", tmp_path / "released.txt")
+    folder = tmp_path / "study"
+    write_files(folder, {**old, "config/demo.yaml": b"# mine"})
+    assert lay_out(folder) == ["config/demo.yaml"]
+    assert files_in(folder) == set(project_files())
+    assert (folder / "Snakefile").read_bytes() == (ROOT / "Snakefile").read_bytes()
 
 
 def test_the_folder_of_another_project_is_left_alone(tmp_path):

@@ -21,7 +21,8 @@ from unmask.geography import Box
 from unmask.seeding import stream
 
 ROOT = Path(__file__).parents[2]
-PARTS = ("config", "notebooks", "profiles", "src", "workflow")
+TEMPLATE = ROOT / "notebooks/template.ipynb"
+PARTS = ("config", "docs", "notebooks", "profiles", "src", "workflow")
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/extending.md").read_text(), re.M | re.S)
 (COMMAND,) = (shlex.split(text) for language, text in BLOCKS if language == "sh")
 ONLY_NEW_EXPERIMENTS = """
@@ -39,21 +40,27 @@ class Project:
         self.folder = folder
         self.results = folder / "results/boston"
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, environment=(), **options):
         """The command of the docs. Targets go first, since --configfile would swallow them."""
         return subprocess.Popen(
             [sys.executable, "-m", COMMAND[0], *arguments, *COMMAND[1:]],
             cwd=self.folder,
-            env={**os.environ, "PYTHONPATH": str(self.folder / "src")},
+            env={**os.environ, "PYTHONPATH": str(self.folder / "src"), **dict(environment)},
             text=True,
             **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options},
         )
 
-    def run(self, *arguments, fails=False):
-        with self.start(*arguments) as process:
+    def run(self, *arguments, fails=False, **options):
+        with self.start(*arguments, **options) as process:
             output, _ = process.communicate()
         assert bool(process.returncode) == fails, output
         return output
+
+    def python(self, code):
+        """What a script prints that uses the copy's package."""
+        environment = {**os.environ, "PYTHONPATH": str(self.folder / "src")}
+        command = [sys.executable, "-c", code]
+        return subprocess.check_output(command, cwd=self.folder, env=environment, text=True)
 
     def rules_run(self, *arguments):
         return set(re.findall(r"^(?:local)?rule (\w+):", self.run(*arguments), re.M))
@@ -72,26 +79,20 @@ class Project:
 
 
 def apply_examples(project):
-    cells = {}
     for language, block in BLOCKS:
         if language == "sh":
             continue
         name, text = block.removeprefix("# ").split("\n", 1)
+        path = project.folder / name
         if name.endswith(".ipynb"):
-            new = (
-                nbformat.v4.new_code_cell if language == "python" else nbformat.v4.new_markdown_cell
-            )
-            cells.setdefault(name, []).append(new(text))
+            notebook = nbformat.read(path if path.exists() else TEMPLATE, as_version=4)
+            notebook.cells[-1 if language == "python" else 0].source = text
+            nbformat.write(notebook, path)
         elif language == "diff":
             old = re.sub(r"^\+.*\n", "", text, flags=re.M)
             project.edit(name, *(re.sub(r"^.", "", side, flags=re.M) for side in (old, text)))
         else:
-            (project.folder / name).write_text(text)
-    for name, its_cells in cells.items():
-        its_cells[1].metadata.tags = ["parameters"]
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        notebook = nbformat.v4.new_notebook(cells=its_cells, metadata={"kernelspec": kernel})
-        nbformat.write(notebook, project.folder / name)
+            path.write_text(text)
 
 
 def build(project):

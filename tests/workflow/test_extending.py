@@ -1,10 +1,12 @@
 """The examples of docs/extending.md do what that page says."""
 
+import shutil
+
 
 def test_the_new_method_attacks_the_new_city(finished):
     ranks = finished.table("ranks")["median_rank"]
-    assert list(ranks.index) == ["random", "visits", "recent"]
-    assert ranks["recent"] < ranks["random"]
+    assert list(ranks.index) == ["random", "visits", "recent", "sticky.py"]
+    assert max(ranks["recent"], ranks["sticky.py"]) < ranks["random"]
 
 
 def test_the_new_claim_is_judged(finished):
@@ -20,3 +22,22 @@ def test_the_new_experiment_appears_in_the_report_unasked(finished):
     page = (finished.results / "pages/ranks.html").read_text()
     for part in ("<h1>How long is the shortlist?", "<math", "In Boston, the best", "each method."):
         assert part in page
+
+
+def test_the_template_runs_as_it_is_without_a_caption_and_under_a_long_tmpdir(project, tmp_path):
+    notebooks = project.folder / "notebooks"
+    shutil.copy(notebooks / "template.ipynb", notebooks / "ranks.ipynb")
+    rule = "workflow/rules/ranks.smk"
+    project.edit(rule, 'fits=product("fits")', 'trials=product("trials")')
+    for kind in ("tables", "figures"):
+        project.edit(rule, f'{kind}("ranks")', f'{kind}("known_locations")')
+    (project.folder / "src/unmask/claims/ranks.py").unlink()
+    (long := tmp_path / ("long" * 40)).mkdir()
+    project.run(environment={"TMPDIR": str(long)})
+    assert project.table("known_locations")["users"].sum() > 10
+    project.run("--report", "snakemake.html")
+
+
+def test_a_typo_in_a_claim_stops_the_run(project):
+    project.edit("src/unmask/claims/ranks.py", '["median_rank"]', '["median_rnak"]')
+    assert "'shortlist' cannot be judged" in project.run(fails=True)

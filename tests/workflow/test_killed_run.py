@@ -10,7 +10,7 @@ TABLE = "results/boston/tables/ranks.csv"
 STALL = """
     import pathlib, time
     if not pathlib.Path("stalled").exists():
-        pathlib.Path("data/derived/boston/fits.pickle").write_bytes(b"half a file")
+        pathlib.Path("data/derived/boston/fits/recent.pickle").write_bytes(b"half a file")
         pathlib.Path("stalled").touch()
         time.sleep(300)
     weights = """

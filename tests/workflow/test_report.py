@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -47,8 +49,10 @@ def test_the_report_has_no_broken_link_or_outside_request(finished):
     assert list(faults(finished.results)) == []
 
 
-@pytest.mark.skipif(not (DEMO / "report.html").exists(), reason="needs `make demo`")
 def test_the_whole_demo_report_is_sound_and_labelled_as_simulated():
+    # After `make demo` there is nothing to do; a stale run is brought up to date.
+    command = [sys.executable, "-m", "snakemake", "--configfile", "config/demo.yaml"]
+    subprocess.run(command, cwd=ROOT, check=True)
     assert list(faults(DEMO)) == []
     report = BeautifulSoup((DEMO / "report.html").read_text(), "html.parser")
     assert "Simulated data" in report.select_one(".warning").text

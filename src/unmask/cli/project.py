@@ -4,6 +4,7 @@ from pathlib import Path
 
 from unmask.errors import UnmaskError
 from unmask.folders import write_files
+lazy from unmask.data.transfer import sha256
 
 PACKAGE = Path(__file__).parents[1]
 # pyproject.toml puts the same parts into the wheel.
@@ -12,12 +13,15 @@ PARTS = (
     "environment.yml",
     "requirements.txt",
     "config",
+    "docs/bibliography.md",
     "notebooks",
     "profiles",
     "workflow",
     "results/published/provenance.json",
     "results/published/tables",
 )
+# The start of the SHA-256, and the name, of each file that an earlier release laid out.
+RELEASED = Path(__file__).with_name("released.txt")
 SIGNATURE = "workflow/rules/common.smk"
 
 
@@ -34,11 +38,25 @@ def project_files() -> dict[str, bytes]:
 
 
 def lay_out(folder: Path) -> list[str]:
-    """Write the files that `folder` lacks. Returns those that it holds with other content."""
-    files = project_files()
-    present = {name for name in files if (folder / name).exists()}
+    """Bring `folder` up to this release, but for the files that the user changed. Returns those."""
+    files, untouched = project_files(), _untouched(folder)
+    present = {name for name in files if (folder / name).exists()} - untouched
     differing = sorted(name for name in present if (folder / name).read_bytes() != files[name])
-    if "Snakefile" in differing and SIGNATURE not in present:
+    if "Snakefile" in differing and not (folder / SIGNATURE).exists():
         raise UnmaskError(f"{folder} holds the Snakefile of another project. Name another folder.")
-    write_files(folder, {name: files[name] for name in files if name not in present})
+    same = {name for name in untouched if (folder / name).read_bytes() == files.get(name)}
+    wanted = {name: files[name] for name in files.keys() - present - same}
+    write_files(folder, wanted, overwrite=True)
+    for name in untouched - files.keys():
+        (folder / name).unlink()
     return differing
+
+
+def _untouched(folder: Path) -> set[str]:
+    """The files that are still as an earlier release laid them out."""
+    listed = (line.split() for line in RELEASED.read_text("utf-8").splitlines())
+    return {
+        name
+        for start, name in listed
+        if (folder / name).is_file() and sha256(folder / name).startswith(start)
+    }

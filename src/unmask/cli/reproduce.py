@@ -15,7 +15,7 @@ from unmask.cli.project import lay_out
 def reproduce(folder: Path, arguments: tuple[str, ...]) -> None:
     """Run the published studies in a folder of your choice.
 
-    Lays the workflow, notebooks and configs into DIR, keeping every file that is there already,
+    Lays the workflow, notebooks and configs into DIR, keeping every file that you changed,
     and runs Snakemake in it on all cores. Paths among the arguments are relative to DIR. The
     results are in DIR/results/<run>/; open report.html there.
 

@@ -2,10 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from unmask.location.profiles import known_method
-from unmask.settings import Distinct, Settings
+from unmask.settings import Settings
 
 MAX_GRID = 64
 MAX_USERS = 100_000
@@ -16,10 +15,6 @@ Deletion = Annotated[float, Field(ge=0, lt=1)]
 Repeats = Annotated[int, Field(ge=1, le=1000)]
 Target = Literal["training", "release"]
 Cuts = Literal["regular", "equal-frequency"]
-Methods = Distinct[Annotated[str, AfterValidator(known_method)]]
-Attackers = Annotated[
-    dict[Annotated[str, AfterValidator(known_method)], Repeats], Field(min_length=1)
-]
 
 
 class Protocol(Settings):

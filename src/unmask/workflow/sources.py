@@ -1,6 +1,7 @@
 """Fingerprints of the source that a job runs, found from its imports: an edit runs it again."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -65,8 +66,8 @@ def _file(module: str) -> Path:
 
 
 def _mentioned(file: Path) -> Iterator[str]:
-    """The modules that a file outside the package imports. A notebook's JSON is read as text."""
-    text = file.read_text("utf-8").replace("\\n", " ")
+    """The modules that a file outside the package imports."""
+    text = _text(file)
     for package, names in re.findall(r"\b(unmask[\w.]*) import (\([^)]*|[\w, ]*)", text):
         named = [f"{package}.{name}" for name in re.findall(r"(?<!as )\b(?!as\b)\w+", names)]
         yield from (name if name in _graph().modules else package for name in named)
@@ -76,8 +77,15 @@ def _mentioned(file: Path) -> Iterator[str]:
 
 def _made(file: Path) -> Iterator[str]:
     """`Job.make` imports the module that it is given the name of."""
-    names = re.findall(r"""\.make\(\\?["'](\w+)""", file.read_text("utf-8"))
+    names = re.findall(r"""\.make\(["'](\w+)""", _text(file))
     return (f"unmask.workflow.derived.{name}" for name in names)
+
+
+def _text(file: Path) -> str:
+    text = file.read_text("utf-8")
+    if file.suffix != ".ipynb":
+        return text
+    return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
 
 
 def _content(file: Path) -> bytes:

@@ -5,8 +5,8 @@ from pydantic import Field, field_validator
 from unmask.data.options import CheckInOptions
 from unmask.geography import ValidBox
 from unmask.location.defences.settings import Defence
-from unmask.location.profiles import METHODS, is_attack
-from unmask.location.settings import Methods, Models, Protocol, Users
+from unmask.location.profiles import METHODS, Methods, is_attack
+from unmask.location.settings import Models, Protocol, Users
 
 # Time and memory grow with users x cells. Past the first size, the default is the leading methods.
 USER_CELLS_FOR_EVERY_METHOD = 500_000

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from unmask.location.defences.settings import GridDefence, check_strength
-from unmask.location.settings import Attackers
+from unmask.location.profiles import Attackers
 from unmask.settings import Distinct, Settings
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from unmask.location.settings import Attackers
+from unmask.location.profiles import Attackers
 from unmask.settings import Distinct, Settings
 
 

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from unmask.location.settings import Attackers, Deletion, Side, Users
+from unmask.location.profiles import Attackers
+from unmask.location.settings import Deletion, Side, Users
 from unmask.settings import Distinct, Settings
 
 

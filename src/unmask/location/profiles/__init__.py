@@ -11,9 +11,13 @@ from collections.abc import Callable
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, Field
 
 from unmask.errors import UnmaskError
+from unmask.location.settings import Repeats
+from unmask.settings import Distinct
 
 
 class Method(NamedTuple):
@@ -58,6 +62,11 @@ def known_method(name: str) -> str:
             "or give the path of a .py file"
         )
     return name
+
+
+type KnownMethod = Annotated[str, AfterValidator(known_method)]
+type Methods = Distinct[KnownMethod]
+type Attackers = Annotated[dict[KnownMethod, Repeats], Field(min_length=1)]
 
 
 def entry(name: str) -> Method:

@@ -3,12 +3,14 @@
 import html
 import re
 from collections.abc import Collection
+from typing import Any
 from xml.etree.ElementTree import tostring
 
 import mistune
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
+BIBLIOGRAPHY = "docs/bibliography.md"
 # mistune's own plugin ends an inline formula at a line break, and Jupyter does not.
 TEX = r"(?:[^$\\]|\\[\s\S])+"
 BLOCK_MATH = rf"^ {{0,3}}\$\$(?P<block>{TEX})\$\$[ \t]*$"
@@ -19,11 +21,20 @@ class _Renderer(mistune.HTMLRenderer):
     def __init__(self, notebooks: Collection[str]) -> None:
         super().__init__(escape=True)
         self.pages = {f"{name}.ipynb": f"{name}.html" for name in notebooks}
+        self.pages[f"../{BIBLIOGRAPHY}"] = "bibliography.html"
+
+    def heading(self, text: str, level: int, **attrs: Any) -> str:
+        """With the anchor that GitHub gives it."""
+        anchor = re.sub(r"[^\w -]", "", Markup(text).striptags().lower()).replace(" ", "-")
+        return super().heading(text, level, **({"id": anchor} if level > 1 else {}))
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         """A link to a file of the checkout would break in a run's folder, and becomes text."""
-        target = url if url.startswith(("https://", "http://")) else self.pages.get(url)
-        return super().link(text, target, title) if target else text
+        if url.startswith(("https://", "http://")):
+            return super().link(text, url, title)
+        file, mark, anchor = url.partition("#")
+        page = self.pages.get(file)
+        return super().link(text, page + mark + anchor, title) if page else text
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
         return text

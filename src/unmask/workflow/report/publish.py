@@ -47,7 +47,10 @@ def local_path(text: str) -> str | None:
 
 
 def _content(file: Path) -> bytes:
-    return Notebook.read(file).timeless().encode() if file.suffix == ".ipynb" else file.read_bytes()
+    if file.suffix != ".ipynb":
+        return file.read_bytes()
+    # A published notebook lies two folders deeper than its source.
+    return Notebook.read(file).timeless().replace("](../docs/", "](../../../docs/").encode()
 
 
 def _replace(target: Path, contents: Mapping[str, bytes]) -> None:

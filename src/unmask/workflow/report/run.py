@@ -25,6 +25,7 @@ def report_pages(
     folder: Path,
     outputs: Iterable[Iterable[Path]],
     captions: Mapping[str, str],
+    bibliography: str,
     claims: pd.DataFrame,
     provenance: Provenance,
     comparison: Comparison,
@@ -58,6 +59,7 @@ def report_pages(
         )
         for notebook in notebooks
     }
+    pages["pages/bibliography.html"] = render("bibliography.html", __package__, text=bibliography)
     pages["report.html"] = render(
         "run.html",
         __package__,
