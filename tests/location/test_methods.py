@@ -40,9 +40,8 @@ def test_ml_normalises_observed_rows_and_leaves_the_rest_uniform(box):
 
 
 @pytest.mark.parametrize("noisy", [False, True])
-def test_gs_approaches_the_enumerated_posterior_mean(box, monkeypatch, noisy):
+def test_gs_approaches_the_enumerated_posterior_mean(box, noisy):
     # The source's prior mixes too slowly to converge in a test.
-    monkeypatch.setattr(gs, "ROW_PRIOR", 1.0)
     reports = np.array([[0, _, 0], [_, 1, _]])
     emission = 0.6 * np.eye(4) + 0.1 if noisy else None
     evidence = evidence_of(box, [reports], emission=emission)
@@ -54,7 +53,9 @@ def test_gs_approaches_the_enumerated_posterior_mean(box, monkeypatch, noisy):
         weight *= evidence.training_likelihood()[reports, path].prod()
         mean += weight * counts / counts.sum(axis=1, keepdims=True)
         total += weight
-    profiles = gs.fit(evidence, Models(gibbs_sweeps=60_000), np.random.default_rng(0))
+    profiles = gs.fit(
+        evidence, Models(gibbs_sweeps=60_000, gibbs_prior=1), np.random.default_rng(0)
+    )
     np.testing.assert_allclose(matrix_of(profiles, 0), mean / total, atol=0.006)
 
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from unmask.location.profiles import METHODS, is_oracle
+from unmask.location.profiles import CHANCE, METHODS, is_oracle
 
 DPI = 130
 # Okabe and Ito's palette without its yellow, then colours from Paul Tol's muted one.
@@ -19,6 +19,18 @@ COLOURS = (
     *("#332288", "#882255", "#000000", "#999933", "#44AA99", "#AA4499"),
 )
 MARKERS = ("o", "s", "^", "v", "D", "P", "X", "*", "<", ">", "h", "p")
+METHOD_LABELS = {
+    CHANCE: "random guess",
+    "ml": "transition counts (ML)",
+    "tf": "tensor factorization (TF)",
+    "gs": "Gibbs sampling (GS)",
+    "emtf-viterbi": "EMTF with best paths",
+    "emtf-ffbs": "EMTF with sampling",
+    "emtf-exact": "exact EMTF",
+    "visits": "visit counts",
+    "pooled": "pooled traces",
+    "oracle": "oracle (no attack)",
+}
 REFERENCE: dict[str, Any] = {"color": "#777777", "linestyle": ":", "linewidth": 1.2}
 STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -52,11 +64,24 @@ def nth_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
+def method_label(method: str) -> str:
+    """Words for a legend or a sentence. A method that a user adds goes by its name."""
+    return METHOD_LABELS.get(method, method)
+
+
 def method_style(method: str) -> dict[str, Any]:
     """The label, colour and marker that a location method has in every figure."""
-    if method == "random":
-        return {"label": method, **REFERENCE}
-    style = {"label": method, **nth_style(list(METHODS).index(method) - 1)}
+    label = method_label(method)
+    if method == CHANCE:
+        return {"label": label, **REFERENCE}
+    # Not by the registry's order alone, so that adding a method restyles none of ours.
+    known = list(dict.fromkeys([*METHOD_LABELS, *METHODS, method]))
+    index = known.index(method) - 1
+    style = {"label": label, **nth_style(index)}
+    if method not in METHOD_LABELS:
+        # Past the palette, a colour comes back with another marker.
+        marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
+        return {**style, "marker": marker, "linestyle": "-."}
     return {**style, "linestyle": "--"} if is_oracle(method) else style
 
 
@@ -74,7 +99,7 @@ def percent(axes: Axes, which: Literal["x", "y"] = "y") -> None:
     axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}")
 
 
-def shared_legend(figure: Figure, axes: Iterable[Axes], columns: int = 5) -> None:
+def shared_legend(figure: Figure, axes: Iterable[Axes], columns: int = 4) -> None:
     """One legend below the panels, with each label once."""
     entries: dict[str, Any] = {}
     for panel in axes:

@@ -40,3 +40,4 @@ class Models(Settings):
     cycles: int = Field(5, ge=1, le=100)
     samples: int = Field(10, ge=1, le=10_000)
     gibbs_sweeps: int = Field(100, ge=1, le=100_000)
+    gibbs_prior: float = Field(0.01, ge=1e-6, le=1e6)

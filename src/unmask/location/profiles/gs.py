@@ -13,8 +13,6 @@ from unmask.location.grid import MISSING
 from unmask.location.profiles.counted import CountedProfiles
 from unmask.location.settings import Models
 
-# The weight of a row's Dirichlet prior, as in the Location-Privacy Meter.
-ROW_PRIOR = 0.01
 DRAWS_AT_ONCE = 1 << 20
 
 
@@ -27,7 +25,7 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Counted
         reports = evidence.training[first : first + size]
         start = np.where(reports == MISSING, rng.integers(0, regions, reports.shape), reports)
         uniform = rng.random((len(reports), sweeps, *reports.shape[1:]))
-        paths, shares = _sweep(start, reports, likelihood, uniform, ROW_PRIOR)
+        paths, shares = _sweep(start, reports, likelihood, uniform, models.gibbs_prior)
         user = np.repeat(np.arange(len(reports)), shares[0].size)
         moves = paths[..., :-1].ravel(), paths[..., 1:].ravel()
         block = CountedProfiles.of(user, *moves, shares.ravel() / sweeps, len(reports), regions)
