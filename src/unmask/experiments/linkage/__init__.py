@@ -1,0 +1,1 @@
+"""What the gridded protocol hides, and the published splits for linking traces to people."""
