@@ -7,6 +7,7 @@ if not workflow.overwrite_configfiles:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/fingerprints.smk"
 include: "workflow/rules/lock.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/templates.smk"

@@ -11,4 +11,4 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def as_text(text: str) -> str:
     """A user's words on one line, with nothing in them that Markdown would take for markup."""
-    return re.sub(r"[^\w ,']|_", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
+    return re.sub(r"[!-&(-+\-./:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))

@@ -41,3 +41,12 @@ def test_the_template_runs_as_it_is_without_a_caption_and_under_a_long_tmpdir(pr
 def test_a_typo_in_a_claim_stops_the_run(project):
     project.edit("src/unmask/claims/ranks.py", '["median_rank"]', '["median_rnak"]')
     assert "'shortlist' cannot be judged" in project.run(fails=True)
+
+
+def test_the_new_defence_withholds_the_night(finished):
+    code = """
+import unmask
+options = {"defence": {"name": "night", "strength": 23}, "methods": ["visits", "sticky.py"]}
+print(unmask.trace_risk("data/boston.csv", **options).verdict)
+"""
+    assert "nights removed (23 h)" in finished.python(code)

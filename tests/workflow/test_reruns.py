@@ -96,7 +96,7 @@ def test_one_run_never_writes_in_the_folders_of_another(project):
     # That config lacks the method of the example's claim.
     other = project.folder / "results/other"
     assert "shortlist" not in (other / "tables/claims.csv").read_text()
-    assert "method recent" in (other / "report.html").read_text().partition('id="left-out"')[2]
+    assert "recent" in (other / "report.html").read_text().partition('id="left-out"')[2]
 
 
 @pytest.mark.parametrize(

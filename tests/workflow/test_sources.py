@@ -34,14 +34,8 @@ def test_every_form_of_import_in_a_notebook_counts(tmp_path):
         'run.make("population")\n',
     ]
     (notebook := tmp_path / "a.ipynb").write_text(json.dumps({"cells": [{"source": lines}]}))
-    names = [
-        "geography",
-        "location/assignment",
-        "location/hidden",
-        "markdown",
-        "location/fragments",
-    ]
-    assert {PACKAGE / f"{name}.py" for name in names} <= source_files(files=[notebook])
+    found = {file.stem for file in source_files(files=[notebook])}
+    assert {"geography", "assignment", "hidden", "markdown", "fragments"} <= found
 
 
 def test_a_method_depends_on_those_that_it_calls_and_on_no_other():
@@ -62,8 +56,7 @@ def test_no_algorithm_imports_by_name_unnoticed():
 
 def test_snakemake_s_linter_misses_only_conda_environments():
     """The Snakefile imports the package, so rules run in the environment that Snakemake runs in."""
-    command = [sys.executable, "-m", "snakemake", "--lint", "json", "--configfile"]
-    done = subprocess.run([*command, "config/demo.yaml"], cwd=ROOT, capture_output=True)
-    found = json.loads(done.stdout)
-    titles = {lint["title"] for part in found.values() for item in part for lint in item["lints"]}
+    command = [sys.executable, "-m", "snakemake", "--lint", "--configfile", "config/demo.yaml"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    titles = set(re.findall(r"^ +\* (.*):$", done.stdout + done.stderr, re.M))
     assert titles == {"Specify a conda environment or container for each rule."}

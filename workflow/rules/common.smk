@@ -1,16 +1,13 @@
 # The validated config, and the paths and parameters that rules declare.
 
-import re
 import sys
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from snakemake.utils import update_config
 
 from unmask.config import Config
 from unmask.errors import UnmaskError
-from unmask.location.profiles import entry
-from unmask.workflow.sources import PACKAGE, fingerprint, method_files, source_files
 
 
 def stop(message):
@@ -40,12 +37,6 @@ DERIVED = f"data/derived/{CONFIG.run}"
 def sections(*names):
     """Parts of the config, for `params`: a change re-runs only the rules that name it."""
     return CONFIG.model_dump(mode="json", include=set(names))
-
-
-def code(*parts):
-    """A fingerprint of files or folders of `unmask` that a job reads without importing them."""
-    paths = [path for part in parts for path in (PACKAGE / part, *(PACKAGE / part).rglob("*"))]
-    return fingerprint(path for path in paths if path.is_file() and "__pycache__" not in path.parts)
 
 
 def product(name):

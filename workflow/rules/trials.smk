@@ -1,12 +1,6 @@
 # From check-ins to the fragments, trials and fits that the location experiments share.
 
 
-def fitting_sources(wildcards):
-    method = unquote(wildcards.method)
-    shared = source_files(["unmask.workflow.derived.fits"], by_name=False)
-    return f"{entry(method)} {fingerprint(shared | method_files(method))}"
-
-
 use rule derive as build_traces with:
     input:
         checkins=product("checkins"),

@@ -86,8 +86,8 @@ def load(name: str) -> Callable[..., Any]:
 
 
 def _import_file(path: str) -> str:
-    """Under a name that is the same in every process, as pickle and numba's cache need."""
-    name = f"unmask_method_{zlib.crc32(bytes(Path(path).resolve())):08x}"
+    """Under a name that is the same in every process until the file changes, as pickle needs."""
+    name = f"unmask_method_{zlib.crc32(path.encode() + Path(path).read_bytes()):08x}"
     with _LOADING:
         if name not in sys.modules:
             spec = spec_from_file_location(name, path)
