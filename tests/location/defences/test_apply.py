@@ -31,6 +31,11 @@ EXAMPLES = [
     "trips:120",
     "swap:100",
     "shuffle",
+    "pieces:2",
+    "group:3",
+    "group-places:3",
+    "group-hours:3",
+    "group-dates:3",
 ]
 GRID = Grid.regular(Box(40.6, -74.1, 40.8, -73.9), 16)
 

@@ -5,7 +5,7 @@ types are in `change.py`. If it moves places, it may add `emission(grid, strengt
 that `Evidence` describes. `apply.py` applies defences to a release or to a trial.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from unmask.location.settings import MAX_GRID
@@ -24,6 +24,17 @@ class Mechanism(NamedTuple):
     needs: tuple[Literal["coordinates", "times"], ...] = ()
     regroups: bool = False
     """Whether it changes which points share a pseudonym."""
+    options: Mapping[str, float] = {}
+    """Further keywords of `defend`, for variants that share a module."""
+
+
+def _grouping(title: str, **options: float) -> Mechanism:
+    strength = "the fewest people in a group, a whole number from 2"
+    return Mechanism("grouping", title, strength, _whole_from(2), "{:g} people", (), True, options)
+
+
+def _whole_from(least: int) -> Callable[[float], bool]:
+    return lambda number: number >= least and number % 1 == 0
 
 
 DEFENCES = {
@@ -71,14 +82,14 @@ DEFENCES = {
         "rare_places",
         "rare places removed",
         "the fewest visitors that a place needs, a whole number from 2",
-        lambda visitors: visitors >= 2 and visitors % 1 == 0,
+        _whole_from(2),
         "under {:g} visitors",
     ),
     "top-places": Mechanism(
         "top_places",
         "top places removed",
         "how many of each person's most visited places go, a whole number from 1",
-        lambda places: places >= 1 and places % 1 == 0,
+        _whole_from(1),
         "{:g} per person",
     ),
     "pseudonyms": Mechanism(
@@ -99,6 +110,14 @@ DEFENCES = {
         needs=("times",),
         regroups=True,
     ),
+    "pieces": Mechanism(
+        "pieces",
+        "a pseudonym per piece",
+        "the points in a piece, a whole number from 1",
+        _whole_from(1),
+        "length {:g}",
+        regroups=True,
+    ),
     "swap": Mechanism(
         "swapping",
         "swapped traces",
@@ -108,6 +127,10 @@ DEFENCES = {
         needs=("times",),
         regroups=True,
     ),
+    "group": _grouping("groups of identical traces"),
+    "group-places": _grouping("groups alike in place", hours=1e4, periods=1e4),
+    "group-hours": _grouping("groups alike in place and hour", hours=16, periods=1e4),
+    "group-dates": _grouping("groups alike in place and date", hours=1e4, periods=0.1),
     "shuffle": Mechanism("shuffling", "places shuffled among people"),
 }
 
@@ -116,6 +139,7 @@ COSTS = {
     "points": "number of points",
     "density": "density map",
     "hours": "visits by cell and hour",
+    "dates": "visits by date",
     "flows": "flows between places",
     "trip_lengths": "trip lengths",
     "radius": "radius of gyration",

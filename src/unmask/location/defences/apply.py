@@ -46,14 +46,17 @@ def defend(
     person = np.where(key.owner < 0, key.people + np.arange(len(release)), key.owner)[release.trace]
     source = np.arange(len(person))
     for defence in _listed(defences):
-        for field in DEFENCES[defence.name].needs:
+        mechanism = DEFENCES[defence.name]
+        for field in mechanism.needs:
             if getattr(release, field) is None:
                 raise UnmaskError(
                     f"The defence `{defence.name}` needs {field}, and the traces have none at that "
                     "step. Leave it out, or put it earlier."
                 )
         context = Context(rng, person[source], grid)
-        release, step = _module(defence).defend(release, defence.strength, context)
+        release, step = _module(defence).defend(
+            release, defence.strength, context, **mechanism.options
+        )
         source = source[step]
     release = replace(release, offsets=np.unique(release.offsets))
     pair = codes(release.trace, person[source])

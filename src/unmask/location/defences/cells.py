@@ -14,7 +14,7 @@ EARTH_KM = np.degrees(KM_PER_DEGREE)
 def cells(coordinates: Floats, metres: float) -> Ints:
     """The number of each point's cell. Cells depend on their size alone, never on the data."""
     row, column, _, _ = _lattice(coordinates, metres)
-    return row.astype(np.int64) << 32 | column.astype(np.int64)
+    return np.asarray(row.astype(np.int64) << 32 | column.astype(np.int64))
 
 
 def centres(coordinates: Floats, metres: float) -> Floats:

@@ -28,9 +28,7 @@ class Costs:
         self.cell_metres: list[float] = []
         """The three cell sizes; none where there are only place ids."""
         if original.coordinates is not None:
-            radii = _radii(original, in_space(original.coordinates))
-            moving = radii[radii > SMALLEST_METRES]
-            typical = float(np.median(moving)) if len(moving) else 1000
+            typical = typical_radius(original)
             self.cell_metres = [max(SMALLEST_METRES, typical * size) for size in CELL_SIZES]
         self._shares = self._pictures(original)
 
@@ -63,6 +61,8 @@ class Costs:
             steps = 1000 * np.linalg.norm(np.diff(km, axis=0)[stays], axis=1)
             pictures["trip_lengths", 0.0] = _shares(self._octaves(steps))
             pictures["radius", 0.0] = _shares(self._octaves(_radii(traces, km))[traces.trace])
+        if traces.times is not None:
+            pictures["dates", 0.0] = _shares(traces.times // 86_400)
         for size, cell in maps.items():
             pictures["density", size] = _shares(cell)
             if traces.times is not None:
@@ -77,6 +77,15 @@ class Costs:
     def _octaves(self, metres: Floats) -> Ints:
         """Bins that double in width. All lengths under the smallest cell share the first."""
         return np.ceil(np.log2((metres / self.cell_metres[0]).clip(1))).astype(np.int64)
+
+
+def typical_radius(traces: Traces) -> float:
+    """The median radius of gyration of the traces that move, in metres; 1,000 if none does."""
+    if traces.coordinates is None:
+        return 1000
+    radii = _radii(traces, in_space(traces.coordinates))
+    moving = radii[radii > SMALLEST_METRES]
+    return float(np.median(moving)) if len(moving) else 1000
 
 
 def _shares(values: Ints) -> pd.Series:
@@ -96,4 +105,5 @@ def _radii(traces: Traces, km: Floats) -> Floats:
     def mean(values: Floats) -> Floats:
         return np.bincount(traces.trace, values, len(traces)) / traces.lengths.clip(1)
 
-    return 1000 * np.sqrt(sum(mean((axis - mean(axis)[traces.trace]) ** 2) for axis in km.T))
+    squares = [mean((axis - mean(axis)[traces.trace]) ** 2) for axis in km.T]
+    return np.asarray(1000 * np.sqrt(np.sum(squares, axis=0)))

@@ -1,0 +1,101 @@
+"""`group`: similar traces of at least k people are all replaced by their group's typical trace.
+
+This is microaggregation. Nobody holds more than a kth of a group, and its traces are identical, so
+no attacker names the person behind one more than once in k guesses. Long traces have no likes:
+cut them first, as with `pieces`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from unmask.arrays import Bools, Floats, Ints
+from unmask.location.defences.cells import cells, centres, codes
+from unmask.location.defences.change import Changed, Context, cut
+from unmask.location.defences.costs import typical_radius
+from unmask.location.linkage.cells import DAY, HOUR, combine
+from unmask.location.traces import Traces, positions
+
+# The reach within which points count as alike grows by steps, in radii of a typical person.
+REACHES = 2.0 ** np.arange(-7, 2.5, 0.5)
+# Published places lie on the coarsest of these lattices, in metres, that is fine for the data.
+LATTICES = np.array([10, 20, 50, 100])
+LATTICES_PER_RADIUS = 30
+
+
+def defend(
+    release: Traces, people: float, context: Context, hours: float = 192, periods: float = 1
+) -> Changed:
+    """Points a typical radius apart are as unlike as points `hours` of the day apart, or
+    `periods` times the whole period of the data."""
+    radius = typical_radius(release.regroup(context.person, context.person.max(initial=0) + 1)[0])
+    lattice = LATTICES[max(LATTICES[0], radius / LATTICES_PER_RADIUS) >= LATTICES][-1]
+    source, group = np.arange(len(context.person)), np.full(len(context.person), -1)
+    # The points of a trace that finds no group try again, each alone.
+    for alone in (False, True):
+        release, step = cut(release, alone & (group < 0), context.rng)
+        source, group = source[step], group[step]
+        waiting = np.flatnonzero(group < 0)
+        for reach in REACHES:
+            rest = release.gather(waiting, np.unique(release.trace[waiting], return_counts=True)[1])
+            metres = max(lattice, reach * radius)
+            alike = _alike(rest, *_bins(rest, release, metres, reach * hours, reach * periods))
+            person = context.person[source[waiting[rest.offsets[:-1]]]]
+            taken = np.repeat(admitted(alike, person, int(people)), rest.lengths)
+            group[waiting[taken]] = group.max(initial=0) + 1 + alike[rest.trace[taken]]
+            waiting = waiting[~taken]
+    kept = group >= 0
+    return Changed(_typical(release.where(kept), group[kept], lattice), source[kept])
+
+
+def admitted(group: Ints, person: Ints, people: int) -> Bools:
+    """The most members that leave nobody with more than one in `people` of their group."""
+    nth = pd.Series(group).groupby(codes(group, person)).cumcount().to_numpy()
+    # Members are let in by rounds, each person's nth in round n, while rounds average `people`.
+    rounds, round_of, sizes = np.unique(group << 32 | nth, return_inverse=True, return_counts=True)
+    surplus = pd.Series(sizes - people).groupby(rounds >> 32).cumsum().to_numpy()
+    return np.asarray(surplus[round_of] >= 0)
+
+
+def _bins(rest: Traces, whole: Traces, metres: float, hours: float, share: float) -> Iterator[Ints]:
+    """Each point's cell, its part of the day, and its `share` of the whole period."""
+    if rest.coordinates is not None:
+        yield cells(rest.coordinates, metres)
+    elif rest.places is not None:
+        yield rest.places
+    if rest.times is not None and whole.times is not None and len(rest.times):
+        yield rest.times % DAY // (HOUR * int(np.ceil(hours)))
+        first, last = whole.times.min() // DAY, whole.times.max() // DAY
+        yield (rest.times // DAY - first) // int(np.ceil(share * (last - first + 1)))
+
+
+def _alike(traces: Traces, *bins: Ints) -> Ints:
+    """A code for each trace, shared by those whose points fall in the same bins in turn."""
+    sums = np.r_[0, np.cumsum(combine(positions(traces.lengths), *bins))]
+    return codes(traces.lengths, np.diff(sums[traces.offsets]))
+
+
+def _typical(release: Traces, group: Ints, lattice: float) -> Traces:
+    """The nth points of a group's traces all get their median place and their mean time."""
+    position = positions(release.lengths)
+    slot = codes(group, position)
+
+    def mean(values: Floats | Ints) -> Floats:
+        return np.asarray(np.bincount(slot, values) / np.bincount(slot))[slot]
+
+    release = replace(release, columns={})
+    if release.coordinates is not None:
+        wrapped = np.where(release.coordinates == 180, -180, release.coordinates)
+        median = pd.DataFrame(wrapped).groupby(slot).transform("median").to_numpy()
+        release = replace(release, coordinates=centres(median, lattice), places=None)
+    if release.times is not None:
+        angle = release.times % DAY * (2 * np.pi / DAY)
+        hour = np.floor(np.arctan2(mean(np.sin(angle)), mean(np.cos(angle))) * 12 / np.pi + 1e-9)
+        # The typical hour of the day, on the date nearest to the mean time.
+        times = np.rint((mean(release.times) - hour * HOUR) / DAY) * DAY + hour * HOUR
+        ordered = pd.Series(times).groupby(release.trace).cummax().to_numpy(np.int64)
+        # A minute for each step keeps the order of a trace for those who sort by time.
+        release = replace(release, times=ordered + 60 * position)
+    return release
