@@ -22,7 +22,7 @@ COLUMNS += ["interface", "ours_peak_mb", "peer_peak_mb", "compile_seconds"]
 
 
 def races(scratch: Path) -> Iterator[Command]:
-    paper, larger, huge = City(250, 16), City(500, 24, sweeps=20), City(25_000, 32)
+    paper, larger, huge = City(250, 16), City(500, 24), City(25_000, 32)
     cities = [paper._replace(real=True), paper, larger] if real_data() else [paper, larger]
 
     def race(task, size, setup, *arguments):
@@ -36,7 +36,7 @@ def races(scratch: Path) -> Iterator[Command]:
             yield race(f"fit-{method}", city, emtf.fit, method)
         yield race("score", city, emtf.score)
     # Too large for the dense peer, which this task does not need.
-    yield race("fit-emtf-exact", City(2000, 40, sweeps=50), emtf.fit, "emtf-exact")
+    yield race("fit-emtf-exact", City(2000, 40), emtf.fit, "emtf-exact")
 
     def read(peer):
         if not (path := scratch / "big.txt.gz").exists():

@@ -1,7 +1,7 @@
 """EMTF with dense matrices, in vectorised NumPy and hmmlearn.
 
-It is both the tests' reference and the benchmark's peer. It shares only the layout of the factors
-and their random start with `unmask`, and updates the coordinates in the same order.
+It is the tests' reference, and is written to be read. It shares only the layout of the factors
+with `unmask`, and updates the coordinates in the same order.
 """
 
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from scipy import sparse
 from unmask.location.tensor.factors import Factors
 
 FLOOR, SMOOTHING, POWER_STEPS = 1e-16, 1e-8, 30
+RELAXATION, FULL_SWEEP_EVERY = 1.8, 6
 
 
 class Rows(NamedTuple):
@@ -50,11 +51,6 @@ def stationary(matrix):
     return belief
 
 
-def forward(matrix, frames):
-    """hmmlearn's scaled forward pass, its fastest: the log-likelihood and the filtered beliefs."""
-    return _hmmc.forward_scaling(stationary(matrix), matrix, frames)[:2]
-
-
 def viterbi(matrices, training, likelihood):
     """(users, 1, traces, length)"""
     paths = np.empty_like(training)
@@ -65,23 +61,6 @@ def viterbi(matrices, training, likelihood):
         for trace, reports in enumerate(training[user]):
             paths[user, trace] = _hmmc.viterbi(initial, matrix, log_likelihood[reports])[1]
     return paths[:, None]
-
-
-def ffbs(matrices, training, likelihood, samples, rng):
-    """(users, samples, traces, length): hmmlearn filters, and NumPy samples backwards."""
-    users, traces, length = training.shape
-    paths = np.empty((users, samples, traces, length), np.int64)
-    everyone = np.arange(users)[:, None]
-    for trace in range(traces):
-        frames = likelihood[training[:, trace]]
-        beliefs = np.array([forward(*pair)[1] for pair in zip(matrices, frames, strict=True)])
-        onward = np.ones((1, samples, 1))
-        for slot in reversed(range(length)):
-            cumulative = (beliefs[:, None, slot] * onward).cumsum(axis=2)
-            threshold = rng.random((users, samples, 1)) * cumulative[..., -1:]
-            paths[:, :, trace, slot] = drawn = (cumulative <= threshold).sum(axis=2)
-            onward = matrices[everyone, :, drawn]
-    return paths
 
 
 def count_rows(paths, regions):
@@ -121,39 +100,50 @@ def maximise(start, rows, models):
     for factor in (f.leave_region, f.origin, f.destination, f.enter_region):
         factor[:, unused] = FLOOR
     by_origin, by_user = _summing(rows.origin, regions), _summing(rows.user, users)
-    penalty = models.penalty
 
     def residual():
         values = estimate(f, rows)
         values *= rows.weight[:, None]
         return np.subtract(rows.counts, values, out=values)
 
-    for _ in range(models.sweeps):
-        before = np.concatenate(f, axis=1)
-        _fit_leave(f, rows, residual().sum(axis=1), regions * rows.weight, penalty)
-        _fit_pair(f.origin, f.destination, by_origin @ residual(), by_origin @ rows.weight, penalty)
-        _fit_pair(
-            f.enter_user, f.enter_region, by_user @ residual(), by_user @ rows.weight, penalty
-        )
-        if np.mean(np.abs(np.concatenate(f, axis=1) - before) / before) < models.tolerance:
+    for full, relaxation in schedule(models.sweeps, relaxed=True):
+        step = models.penalty, relaxation
+        if full:
+            balance(f)
+            before = np.hstack(f)
+            _fit_leave(f, rows, residual().sum(axis=1), regions * rows.weight, *step)
+        _fit_pair(*f[2:4], by_origin @ residual(), by_origin @ rows.weight, *step)
+        _fit_pair(*f[4:], by_user @ residual(), by_user @ rows.weight, *step)
+        if full and np.mean(np.abs(np.hstack(f) - before) / before) < models.tolerance:
             break
     return f
 
 
-def fit(training, likelihood, models, rng, sampled):
-    """`tf`, then the cycles of EMTF with FFBS if `sampled`, else with Viterbi."""
-    users, regions = len(training), likelihood.shape[1]
-    rows = count_rows(training[:, None], regions)
-    factors = maximise(Factors.random(models.rank, users, regions, rng), rows, models)
-    for _ in range(models.cycles):
-        matrices = tensor(factors, np.isin(np.arange(users), rows.user))
-        if sampled:
-            paths = ffbs(matrices, training, likelihood, models.samples, rng)
-        else:
-            paths = viterbi(matrices, training, likelihood)
-        rows = count_rows(paths, regions)
-        factors = maximise(factors, rows, models)
-    return factors
+def schedule(sweeps, relaxed):
+    """For each sweep, whether it updates the leave term, and how far its steps go."""
+    if not relaxed:
+        return [(True, 1)] * sweeps
+    return [
+        (sweep % FULL_SWEEP_EVERY == 0, RELAXATION if 0 < sweep < sweeps - 1 else 1)
+        for sweep in range(sweeps)
+    ]
+
+
+def balance(f):
+    for left, right in f[:2], f[2:4], f[4:]:
+        scale = np.sqrt(np.linalg.norm(left, axis=1) / np.linalg.norm(right, axis=1))[:, None]
+        # What lies at the floor stands for 0.
+        left[:] = np.where(left > FLOOR, left / scale, 0).clip(FLOOR)
+        right[:] = np.where(right > FLOOR, right * scale, 0).clip(FLOOR)
+
+
+def descend(factor, target, gram, weight, penalty, relaxation):
+    """One pass over the components, with all that they share worked out beforehand."""
+    reach = relaxation / (np.diag(gram)[:, None] * weight + penalty)
+    pull = reach * weight
+    moved = factor + reach * (target - penalty * factor)
+    for row, overlap, own_moved, own_pull in zip(factor, gram, moved, pull, strict=True):
+        np.maximum(own_moved - own_pull * (overlap @ factor), FLOOR, out=row)
 
 
 def log_likelihoods(matrix, paths):
@@ -175,7 +165,7 @@ def _summing(group, groups):
     )
 
 
-def _fit_leave(f, rows, residual, weight, penalty):
+def _fit_leave(f, rows, residual, weight, penalty, relaxation):
     for u, v in zip(f.leave_user, f.leave_region, strict=True):
         for own, index, other, other_index in (
             (u, rows.user, v, rows.origin),
@@ -184,21 +174,14 @@ def _fit_leave(f, rows, residual, weight, penalty):
             partner = other[other_index]
             if own is v:
                 partner *= partner > FLOOR
-            curvature = np.bincount(index, weight * partner**2, len(own))
-            slope = np.bincount(index, residual * partner, len(own))
-            new = np.maximum(FLOOR, (slope + own * curvature) / (curvature + penalty))
+            curvature = np.bincount(index, weight * partner**2, len(own)) + penalty
+            slope = np.bincount(index, residual * partner, len(own)) - penalty * own
+            new = np.maximum(FLOOR, own + relaxation * slope / curvature)
             residual -= weight * partner * (new - own)[index]
             own[:] = new
 
 
-def _fit_pair(left, right, residual, weight, penalty):
+def _fit_pair(left, right, residual, weight, *step):
     target = residual + weight[:, None] * (left.T @ right)
-    _descend(left, right @ target.T, right @ right.T, weight, penalty)
-    _descend(right, left @ target, (left * weight) @ left.T, 1, penalty)
-
-
-def _descend(factor, target, gram, weight, penalty):
-    overlaps = gram - np.diag(np.diag(gram))
-    for k in range(len(factor)):
-        best = (target[k] - weight * (overlaps[k] @ factor)) / (weight * gram[k, k] + penalty)
-        factor[k] = np.maximum(FLOOR, best)
+    descend(left, right @ target.T, right @ right.T, weight, *step)
+    descend(right, left @ target, (left * weight) @ left.T, 1, *step)

@@ -1,8 +1,8 @@
-"""EMTF against the dense peer. Each function sets up one race."""
+"""EMTF against its peer. Each function sets up one race."""
 
 import numpy as np
 
-from benchmarks import dense
+from benchmarks import dense, marginal
 from benchmarks.inputs import City
 from benchmarks.measure import Race
 from unmask.location.attacks import BayesianAttack
@@ -12,7 +12,9 @@ from unmask.location.tensor.mstep import maximise
 from unmask.location.tensor.profiles import TensorProfiles
 from unmask.location.tensor.statistics import tally
 
-PEER = "dense NumPy and hmmlearn"
+PEER = "marginal NumPy and hmmlearn"
+# Murakami's coordinate descent runs this many sweeps in an M-step.
+PLAIN_SWEEPS = 200
 
 
 class Fitted:
@@ -23,6 +25,10 @@ class Fitted:
         self.profiles = fit_method(method, self.trial, self.models)
         self.evidence, self.rng = self.trial.evidence, self.trial.rng("race")
         self.traces = self.evidence.training, self.evidence.training_likelihood()
+
+    @property
+    def state(self):
+        return self.profiles.parameters, self.profiles.observed, *self.traces
 
     def tensor(self):
         return dense.tensor(self.profiles.parameters, self.profiles.observed)
@@ -52,7 +58,7 @@ def estep_viterbi(city: City) -> Race:
     return Race(
         lambda: estep.viterbi(fitted.profiles, *fitted.traces),
         PEER,
-        lambda: dense.viterbi(fitted.tensor(), *fitted.traces),
+        lambda: marginal.viterbi(*fitted.state),
         equally_likely,
     )
 
@@ -70,34 +76,39 @@ def estep_ffbs(city: City) -> Race:
     return Race(
         fitted.sample,
         PEER,
-        lambda: dense.ffbs(fitted.tensor(), *fitted.traces, fitted.models.samples, fitted.rng),
+        lambda: marginal.ffbs(*fitted.state, fitted.models.samples, fitted.rng),
         same_distribution,
     )
 
 
 def mstep(city: City) -> Race:
-    fitted = Fitted(city, "emtf-ffbs")
+    """The first M-step of EMTF, which has the farthest to go."""
+    fitted = Fitted(city, "tf")
     paths, start, models = fitted.sample(), fitted.profiles.parameters, fitted.models
-    statistics, rows = tally(paths, city.side**2), dense.count_rows(paths, city.side**2)
+    ours, theirs = (count(paths, city.side**2) for count in (tally, marginal.tally))
 
-    def same_objective(*fits):
-        objectives = (dense.objective(fit, rows, models.penalty) for fit in fits)
-        np.testing.assert_allclose(*objectives, rtol=1e-4)
+    def as_low(*fits):
+        """They end in different local minima. Ours must cover 99% of the peer's descent."""
+        rows = dense.count_rows(paths, city.side**2)
+        before, *after = (dense.objective(f, rows, models.penalty) for f in (start, *fits))
+        np.testing.assert_array_less(0.99 * (before - after[1]), before - after[0])
 
     return Race(
-        lambda: maximise(start, statistics, models),
+        lambda: maximise(start, ours, models),
         PEER,
-        lambda: dense.maximise(start, rows, models),
-        same_objective,
+        lambda: marginal.maximise(start, theirs, models.but(sweeps=PLAIN_SWEEPS), relaxed=False),
+        as_low,
     )
 
 
-def fit(city: City, method: str) -> Race:
+def fit(city: City, method: str, relaxed: bool = False) -> Race:
+    """If `relaxed`, the peer borrows our sweeps, and only the implementations differ."""
     fitted = Fitted(city, method)
+    models = fitted.models if relaxed else fitted.models.but(sweeps=PLAIN_SWEEPS)
 
     def theirs():
         rng = fitted.trial.rng("fit")
-        factors = dense.fit(*fitted.traces, fitted.models, rng, method == "emtf-ffbs")
+        factors = marginal.fit(*fitted.traces, models, rng, method == "emtf-ffbs", relaxed)
         return TensorProfiles(factors, fitted.profiles.observed)
 
     def ours(name=method):
@@ -105,7 +116,7 @@ def fit(city: City, method: str) -> Race:
 
     if method == "emtf-exact":
         return Race(ours, "our emtf-ffbs", lambda: ours("emtf-ffbs"), fitted.equally_accurate)
-    return Race(ours, PEER, theirs, fitted.equally_accurate)
+    return Race(ours, PEER + relaxed * ", with our sweeps", theirs, fitted.equally_accurate)
 
 
 def score(city: City) -> Race:

@@ -65,7 +65,7 @@ def growth(city: City, method: str) -> Race:
 
 def localization(city: City) -> Race:
     trial = city.trial()
-    profiles = fit_method("emtf-ffbs", trial, city.models.but(sweeps=20))
+    profiles = fit_method("emtf-ffbs", trial, city.models)
     return Race(lambda: localize(profiles, trial, defended_evidence(trial, NOISE)))
 
 

@@ -25,17 +25,16 @@ NYC = Config.from_file(ROOT / "config/nyc.yaml").city
 class City(NamedTuple):
     users: int
     side: int
-    sweeps: int = 200
     real: bool = False
 
     def __str__(self) -> str:
         name = "nyc" if self.real else "simulated"
-        return f"{name}, {self.users} users, {self.side}x{self.side}, {self.sweeps} sweeps"
+        return f"{name}, {self.users} users, {self.side}x{self.side}"
 
     @property
     def models(self) -> Models:
         """With no early stop, so that every implementation does the same work."""
-        return Models(sweeps=self.sweeps, tolerance=0)
+        return Models(tolerance=0)
 
     def trial(self) -> Trial:
         rows = (

@@ -2,20 +2,37 @@
 
 Keep a kernel and the kernels that it calls in one file: numba's cache misses an edit to a callee
 in another file, and would go on returning the old numbers.
+
+Users wait for the first compile. Plain loops over arrays that the caller made compile in a tenth
+of a second. Allocation, slice assignment, array expressions and `np.dot` each cost far more.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 import numba
+from numba.extending import register_jitable
+
+_compile = partial(
+    numba.njit,
+    nogil=True,
+    error_model="numpy",
+    fastmath={"reassoc", "contract", "nsz", "nnan"},
+    no_cfunc_wrapper=True,
+)
 
 
 def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile serial code that releases the GIL. Sums may be reordered; pass no NaN."""
-    compile_ = numba.njit(
-        cache=True,
-        nogil=True,
-        error_model="numpy",
-        fastmath={"reassoc", "contract", "nsz", "nnan"},
-    )
-    return cast(Callable[P, R], compile_(function))
+    try:
+        return cast(Callable[P, R], _compile(function, cache=True))
+    except RuntimeError:
+        # Neither the install nor a home folder is writable. Compile in every run: a cache is
+        # code, so one in a shared temporary folder would run whatever another user put there.
+        return cast(Callable[P, R], _compile(function))
+
+
+def subroutine[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """A part of a kernel, compiled faster for having no interface to Python."""
+    return cast(Callable[P, R], register_jitable(**_compile.keywords)(function))

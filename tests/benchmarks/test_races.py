@@ -6,7 +6,7 @@ import pytest
 from benchmarks import emtf
 from benchmarks.inputs import City
 
-SMALL = City(users=60, side=6, sweeps=5)
+SMALL = City(users=150, side=8)
 
 
 @pytest.mark.parametrize("setup", [emtf.estep_viterbi, emtf.estep_ffbs, emtf.score])
@@ -18,9 +18,19 @@ def test_outputs_agree_but_not_once_shuffled(setup):
         race.agree(ours, np.roll(theirs, 1, axis=0))
 
 
-def test_the_dense_fit_agrees_but_an_unfinished_one_does_not():
+def test_the_peer_s_fit_agrees_but_an_unfinished_one_does_not():
     race = emtf.fit(SMALL, "emtf-viterbi")
     ours = race.ours()
     race.agree(ours, race.theirs())
     with pytest.raises(AssertionError):
         race.agree(ours, ours.history()[0])
+
+
+def test_our_m_step_descends_as_far_as_the_peer_but_one_sweep_does_not(monkeypatch):
+    race = emtf.mstep(SMALL)
+    theirs = race.theirs()
+    race.agree(race.ours(), theirs)
+    monkeypatch.setattr(City, "models", SMALL.models.but(sweeps=1))
+    hasty = emtf.mstep(SMALL)
+    with pytest.raises(AssertionError):
+        hasty.agree(hasty.ours(), hasty.theirs())

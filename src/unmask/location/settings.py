@@ -35,7 +35,7 @@ class Models(Settings):
 
     rank: int = Field(16, ge=1, le=128)
     penalty: float = Field(0.001, gt=0)
-    sweeps: int = Field(200, ge=1, le=100_000)
+    sweeps: int = Field(25, ge=1, le=100_000)
     tolerance: float = Field(0.001, ge=0)
     cycles: int = Field(5, ge=1, le=100)
     samples: int = Field(10, ge=1, le=10_000)

@@ -79,10 +79,10 @@ def test_gibbs_chances_are_dirichlet_multinomial(trials):
     np.testing.assert_allclose(chances[last], softmax(expected), rtol=1e-8)
 
 
-def test_mates_are_balanced_and_favour_the_same_user(trials):
+def test_neighbours_are_balanced_and_favour_the_same_user(trials):
     city, owner = City(trials[0].evidence), trials[0].owner
     predictor = city.predictor(city.released, city.released, 8)
-    weights = neighbours.mate_weights(city.released.weights, predictor)
+    weights = neighbours.neighbour_weights(city.released.weights, predictor)
     np.testing.assert_allclose(weights, weights.T, rtol=1e-4)
     np.testing.assert_allclose(weights.sum(axis=1), 1, atol=0.05)
     assert weights.trace() < 1e-6

@@ -13,7 +13,7 @@ from unmask.location.grid import MISSING
 from unmask.location.profiles.emtf import fit_exact
 from unmask.location.settings import Models
 from unmask.location.tensor import estep
-from unmask.location.tensor.classes import Lumps
+from unmask.location.tensor.classes import Classes
 from unmask.location.tensor.factors import FLOOR, Factors
 from unmask.location.tensor.mstep import maximise
 from unmask.location.tensor.profiles import TensorProfiles
@@ -137,23 +137,23 @@ def test_ffbs_approaches_the_exact_step_on_many_regions(noisy):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_lumping_alike_regions_changes_neither_step(seed):
+def test_merging_alike_regions_changes_neither_step(seed):
     profiles, training, likelihood, _ = problem(seed, False, users=9, regions=12, traces=2)
-    lumps = Lumps.of(np.isin(np.arange(12), [0, 1, 2, 3, 4, 9]))
+    classes = Classes.of(np.isin(np.arange(12), [0, 1, 2, 3, 4, 9]))
     training[~np.isin(training, [0, 1, 2, 3, 9])] = MISSING
-    factors = profiles.parameters.of_regions(lumps.kept[lumps.lump])
+    factors = profiles.parameters.of_regions(classes.representatives[classes.label])
     whole = TensorProfiles(factors, profiles.observed)
-    lumped = whole.lumped(lumps)
+    merged = whole.merged(classes)
 
-    expected, found = (estep.exact(each, training, likelihood) for each in (whole, lumped))
-    members = np.eye(len(lumps.kept))[lumps.lump]
+    expected, found = (estep.exact(each, training, likelihood) for each in (whole, merged))
+    members = np.eye(len(classes.representatives))[classes.label]
     sums = [matrix @ members for matrix in expected]
     sums[-1] = members.T @ sums[-1]
     for ours, truth in zip(found, sums, strict=True):
         np.testing.assert_allclose(ours.toarray(), truth, atol=1e-12)
 
-    for models in Models(sweeps=3), Models(sweeps=500, tolerance=0.05):
-        fitted = maximise(lumped.parameters, found, models, lumped.sizes).of_regions(lumps.lump)
+    for models in Models(sweeps=3), Models(sweeps=500, tolerance=0.05, penalty=0.1):
+        fitted = maximise(merged.parameters, found, models, merged.sizes).of_regions(classes.label)
         reference = maximise(factors, expected, models)
         np.testing.assert_allclose(np.hstack(fitted), np.hstack(reference), atol=1e-6)
 
@@ -167,7 +167,7 @@ def test_an_exact_fit_is_that_of_the_steps_on_all_regions(trials, noisy):
         evidence = replace(evidence, training_emission=np.roll(np.eye(regions), 1, axis=1))
     given = evidence.training, evidence.training_likelihood()
     stages = fit_exact(evidence, models, np.random.default_rng(0)).history()
-    assert len(estep.alike(stages[0], *given).kept) < regions
+    assert len(estep.alike(stages[0], *given).representatives) < regions
     for before, after in itertools.pairwise(stages):
         expected = maximise(before.parameters, estep.exact(before, *given), models)
         np.testing.assert_allclose(np.hstack(after.parameters), np.hstack(expected), atol=1e-6)

@@ -24,8 +24,9 @@ def problem(seed, users, samples, visited, regions, rank):
 @pytest.mark.parametrize("seed", range(3))
 def test_sweeps_match_the_dense_reference(seed, shape):
     factors, statistics, rows = problem(seed, *shape)
-    # A reviving component magnifies terms of 1e-16, so both restart from one point often.
-    models = Models(sweeps=2)
+    # A reviving component magnifies terms of 1e-16 by 1 / penalty in each step, so both restart
+    # from one point often.
+    models = Models(sweeps=3, penalty=0.1)
     for _ in range(10):
         reference = dense.maximise(factors, rows, models)
         factors = maximise(factors, statistics, models)
@@ -37,16 +38,16 @@ def test_sweeps_match_the_dense_reference(seed, shape):
 def test_the_objective_never_rises(seed, shape):
     factors, statistics, rows = problem(seed, *shape)
     objectives = []
-    for _ in range(40):
+    for sweeps in [1, 3, 8] * 5:
         objectives.append(dense.objective(factors, rows, 0.001))
-        factors = maximise(factors, statistics, Models(sweeps=1))
+        factors = maximise(factors, statistics, Models(sweeps=sweeps))
     assert np.diff(objectives).max() < 1e-9
     assert objectives[-1] < objectives[1] < objectives[0]
 
 
 def test_it_ends_at_a_minimum_of_the_squared_error():
     start, statistics, rows = problem(0, 4, 5, 4, 4, 2)
-    fitted = maximise(start, statistics, Models(sweeps=5000, tolerance=0, penalty=0.05))
+    fitted = maximise(start, statistics, Models(sweeps=1000, tolerance=0, penalty=0.05))
     best = dense.objective(fitted, rows, 0.05)
     rng = np.random.default_rng(0)
     for _ in range(200):
@@ -64,3 +65,14 @@ def test_it_stops_where_the_reference_does():
     assert not np.allclose(
         stopped.origin, maximise(start, statistics, models.but(tolerance=0)).origin
     )
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_statistics_are_the_marginals_of_the_counted_rows(shape):
+    _, statistics, rows = problem(0, *shape)
+    users, regions = statistics.weights.shape
+    weights, counts = np.zeros((users, regions)), np.zeros((users, regions, regions))
+    weights[rows.user, rows.origin], counts[rows.user, rows.origin] = rows.weight, rows.counts
+    expected = weights, counts.sum(axis=2), counts.sum(axis=1), counts.sum(axis=0)
+    for ours, truth in zip(statistics, expected, strict=True):
+        np.testing.assert_allclose(ours.toarray(), truth)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
+from unmask.compiled import kernel, subroutine
 from unmask.location.assignment import sinkhorn_offsets
 from unmask.location.pooling.predictors import City, Predictor
 
@@ -74,6 +74,7 @@ class Sampler:
             self.sizes,
             self.profiles,
             self.profiles.sum(axis=0),
+            np.empty(len(self.sizes)),
             chances,
         )
         return chances
@@ -98,11 +99,11 @@ def _sweep(
     sizes: Ints,
     profiles: Floats,
     totals: Floats,
+    scale: Floats,
     chances: Floats,
 ) -> None:
     """`lent` (traces, places) is what a trace adds to `profiles` (places, clusters)."""
     clusters = len(sizes)
-    scale = np.empty(clusters)
     for trace in order:
         if cluster[trace] >= 0:
             _move(lent[trace], cluster[trace], -1.0, sizes, profiles, totals)
@@ -119,7 +120,7 @@ def _sweep(
             if entry % PLACES_BETWEEN_RESCALINGS == 0:
                 _normalise(odds)
         _normalise(odds)
-        new, left = 0, draws[trace] - odds[0]
+        new, left = np.int64(0), draws[trace] - odds[0]
         while left > 0 and new < clusters - 1:
             new += 1
             left -= odds[new]
@@ -127,7 +128,7 @@ def _sweep(
         _move(lent[trace], new, 1.0, sizes, profiles, totals)
 
 
-@kernel
+@subroutine
 def _move(lent: Floats, c: int, sign: float, sizes: Ints, profiles: Floats, totals: Floats) -> None:
     total = 0.0
     for place in range(len(lent)):
@@ -137,7 +138,7 @@ def _move(lent: Floats, c: int, sign: float, sizes: Ints, profiles: Floats, tota
     sizes[c] += int(sign)
 
 
-@kernel
+@subroutine
 def _normalise(odds: Floats) -> None:
     total = 0.0
     for c in range(len(odds)):

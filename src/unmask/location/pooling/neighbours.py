@@ -15,19 +15,19 @@ KEPT_PLACES = 64
 SMALLEST_LOG_WEIGHT = -30
 
 
-def expected_mate(traces: sparse.csr_array, predictor: Predictor) -> sparse.csr_array:
+def expected_neighbour(traces: sparse.csr_array, predictor: Predictor) -> sparse.csr_array:
     """(traces, places) for each trace, the mean of the others, weighted by their likeness to it."""
     count = -(-traces.shape[0] // BLOCK_TRACES)
     blocks = [np.arange(first, traces.shape[0], count) for first in range(count)]
-    mates = []
+    neighbours = []
     for rows in blocks:
-        means = traces[rows].astype(np.float32).T @ mate_weights(traces[rows], predictor)
-        mates.append(largest_entries(np.ascontiguousarray(means.T)))
-    return sparse.vstack(mates, format="csr")[np.argsort(np.concatenate(blocks))]
+        means = traces[rows].astype(np.float32).T @ neighbour_weights(traces[rows], predictor)
+        neighbours.append(largest_entries(np.ascontiguousarray(means.T)))
+    return sparse.vstack(neighbours, format="csr")[np.argsort(np.concatenate(blocks))]
 
 
-def mate_weights(traces: sparse.csr_array, predictor: Predictor) -> Floats:
-    """(traces, traces) symmetric, with rows that sum to about 1: nobody is everyone's mate."""
+def neighbour_weights(traces: sparse.csr_array, predictor: Predictor) -> Floats:
+    """(traces, traces) symmetric, with rows that sum to about 1: nobody is everyone's neighbour."""
     lifts = (predictor.log_lift(traces).T * (SHARPNESS / 2)).astype(np.float32, order="C")
     likeness = traces.astype(np.float32) @ lifts
     likeness = likeness + likeness.T

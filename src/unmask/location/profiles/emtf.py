@@ -36,10 +36,12 @@ def fit_ffbs(evidence: Evidence, models: Models, rng: np.random.Generator) -> Te
 def fit_exact(evidence: Evidence, models: Models, rng: np.random.Generator) -> TensorProfiles:
     def cycle(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Factors:
         # With no sampling to part them, regions that are alike after `tf` stay alike.
-        lumps = estep.alike(profiles.history()[0], training, likelihood)
-        lumped = profiles.lumped(lumps)
-        statistics = estep.exact(lumped, training, likelihood)
-        return maximise(lumped.parameters, statistics, models, lumped.sizes).of_regions(lumps.lump)
+        classes = estep.alike(profiles.history()[0], training, likelihood)
+        merged = profiles.merged(classes)
+        statistics = estep.exact(merged, training, likelihood)
+        return maximise(merged.parameters, statistics, models, merged.sizes).of_regions(
+            classes.label
+        )
 
     return _fit(evidence, models, rng, cycle)
 

@@ -1,4 +1,4 @@
-"""`oracle`: a yardstick that is told which released traces belong together, but not to whom."""
+"""`oracle`: a reference that is told which released traces belong together, but not to whom."""
 
 from dataclasses import dataclass
 

@@ -12,7 +12,7 @@ from unmask.arrays import Floats, Ints
 from unmask.location.assignment import assign, canonical_order
 from unmask.location.evidence import Evidence
 from unmask.location.pooling.clusters import cluster_posterior
-from unmask.location.pooling.neighbours import expected_mate
+from unmask.location.pooling.neighbours import expected_neighbour
 from unmask.location.pooling.predictors import City, Predictor, Reports
 from unmask.location.pooling.sharpening import deconvolve
 from unmask.location.row_sums import add_row_sums
@@ -34,9 +34,9 @@ class PooledAttack(Attack):
     row: Ints
     """(traces,) the row below that stands for a trace. Identical traces have the same."""
     pools: sparse.csr_array
-    """(rows, places) a trace with all its expected mates."""
+    """(rows, places) a trace with all its expected neighbours."""
     pairs: sparse.csr_array
-    """(rows, places) a trace with one expected mate, times the weight of the converse."""
+    """(rows, places) a trace with one expected neighbour, times the weight of the converse."""
     known: sparse.csr_array
     """(users, places)"""
     to_known: Predictor
@@ -74,15 +74,19 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Attack:
     traces, users = len(release), evidence.users
 
     visits = released.sum() / traces
-    mate = expected_mate(released, city.predictor(city.released, city.released, visits))
+    neighbour = expected_neighbour(released, city.predictor(city.released, city.released, visits))
     traces_each = max(traces / users, 1)
-    pools, source, converse = released + (traces_each - 1) * mate, city.released, CONVERSE_WEIGHT
+    pools, source, converse = (
+        released + (traces_each - 1) * neighbour,
+        city.released,
+        CONVERSE_WEIGHT,
+    )
     if source.emission is not None:
         pools = deconvolve(pools, source.emission, city.population)
         source, converse = Reports.of(pools, None), CONVERSE_WEIGHT_UNDER_NOISE
-    pairs = released + mate
+    pairs = released + neighbour
     pairs.data *= converse
-    del mate  # As large as the pools, and the assignment step needs the room.
+    del neighbour  # As large as the pools, and the assignment step needs the room.
     clustered = None
     if traces * users <= MAX_CLUSTERED_PAIRS:
         say = 1 / (1 + known.sum(axis=1) / CLUSTER_HALF_WEIGHT)

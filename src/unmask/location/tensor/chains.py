@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
 from unmask.location.attacks import POWER_STEPS
 from unmask.location.tensor.factors import Factors
 
 SMOOTHING = 1e-8
-TILE = 64
 
 
 class Chains(NamedTuple):
@@ -47,38 +45,42 @@ class Chains(NamedTuple):
 
     def entries(self, origins: Ints, destinations: Ints) -> Floats:
         """(pairs, chains)"""
+        entries = self.leave.T.copy()[origins]
+        entries += self.enter.T.copy()[destinations]
         shared = np.einsum("ke,ke->e", self.origin[:, origins], self.destination[:, destinations])
-        own = (np.ascontiguousarray(array.T) for array in (self.leave, self.enter, self.scale))
-        return _entries(origins, destinations, shared, *own)
+        entries += shared[:, None]
+        entries *= self.scale.T.copy()[origins]
+        return entries
+
+    def ends(self) -> tuple[Floats, Floats]:
+        """(components, regions) twice: the factors of a move, with ones for a chain's own."""
+        ones = np.ones((2, len(self.sizes)))
+        return np.concatenate([self.origin, ones]), np.concatenate([self.destination, ones])
 
     def cores(self) -> Floats:
-        """[k, l, chain] the weight of a step from component k to l, through any region."""
-        rank, regions = self.origin.shape
-        ones = np.ones(regions)
-        left, right = np.vstack([self.origin, ones]), np.vstack([self.destination, ones])
+        """[chain, l, k] the weight of a step from component k to l, through any region."""
+        left, right = self.ends()
         right *= self.sizes
-        scaled_leave, scaled_enter = self.scale * self.leave, self.scale * self.enter
-        scaled_enter *= self.sizes
-        cores = np.empty((rank + 2, rank + 2, len(self.scale)))
-        fixed = np.r_[:rank, rank + 1]
-        products = (right[:, None] * left).reshape(-1, regions) @ self.scale.T
-        cores[:-1, fixed] = products.reshape(rank + 1, rank + 1, -1)
-        cores[:-1, rank] = right @ scaled_leave.T
-        cores[-1, fixed] = left @ scaled_enter.T
-        cores[-1, rank] = np.einsum("ci,ci->c", scaled_enter, self.leave)
+        cores = self.scale @ (left[:, None] * right).reshape(-1, len(self.sizes)).T
+        cores = cores.reshape(-1, len(left), len(left))
+        scaled_leave, entered = self.scale * self.leave, self.enter * self.sizes
+        cores[:, -2] = scaled_leave @ right.T
+        cores[:, :, -1] = (self.scale * entered) @ left.T
+        cores[:, -2, -1] = np.vecdot(scaled_leave, entered)
         return cores
 
     def settled(self, cores: Floats) -> Floats:
-        """(components, chains) weights of the last of POWER_STEPS steps from uniform."""
+        """(chains, components) weights of the last of POWER_STEPS steps from uniform."""
         # The `leave` component spreads evenly over the regions, as the start does.
-        return np.asarray(_power(cores, POWER_STEPS) / self.sizes.sum())
+        weights = cores[:, :, -2] / self.sizes.sum()
+        for _ in range(POWER_STEPS - 1):
+            weights = np.matvec(cores, weights)
+        return weights
 
     def stationary(self) -> Floats:
         """(chains, regions)"""
         weights = self.settled(self.cores())
-        stationary = weights[:-1].T @ np.vstack([self.destination, np.ones(self.enter.shape[1])])
-        stationary += weights[-1, :, None] * self.enter
-        return np.asarray(stationary)
+        return weights[:, :-1] @ self.ends()[1][:-1] + weights[:, -1:] * self.enter
 
 
 def average_chain(factors: Factors, blocks: list[Ints], sizes: Floats) -> Chains:
@@ -98,53 +100,3 @@ def average_chain(factors: Factors, blocks: list[Ints], sizes: Floats) -> Chains
         np.full_like(leave, 1 / sum(map(len, blocks))),
         sizes,
     )
-
-
-@kernel
-def _entries(
-    origins: Ints, destinations: Ints, shared: Floats, leave: Floats, enter: Floats, scale: Floats
-) -> Floats:
-    entries = np.empty((len(origins), leave.shape[1]))
-    for pair in range(len(origins)):
-        i, j, common = origins[pair], destinations[pair], shared[pair]
-        for chain in range(leave.shape[1]):
-            entries[pair, chain] = scale[i, chain] * (common + leave[i, chain] + enter[j, chain])
-    return entries
-
-
-@kernel
-def _power(cores: Floats, steps: int) -> Floats:
-    """Steps from the `leave` component, for TILE chains at a time, which stay in the cache."""
-    components, _, chains = cores.shape
-    result = np.empty((components, chains))
-    # Padded to whole vectors, and to whole groups of three sources.
-    sources = (components + 2) // 3 * 3
-    tile = np.zeros((components, sources, TILE))
-    weights = np.zeros((2, sources, TILE))
-    lanes = tile.shape[2]
-    for first in range(0, chains, TILE):
-        size = min(TILE, chains - first)
-        for k in range(components):
-            for target in range(components):
-                row = cores[k, target, first : first + size]
-                for c in range(size):
-                    tile[target, k, c] = row[c]
-        weights[0] = 0.0
-        weights[0, components - 2] = 1.0
-        for step in range(steps):
-            now, then = weights[step % 2], weights[1 - step % 2]
-            for target in range(components):
-                core = tile[target]
-                for c in range(lanes):
-                    then[target, c] = 0.0
-                for k in range(0, sources, 3):
-                    for c in range(lanes):
-                        then[target, c] += (
-                            now[k, c] * core[k, c]
-                            + now[k + 1, c] * core[k + 1, c]
-                            + now[k + 2, c] * core[k + 2, c]
-                        )
-        for k in range(components):
-            for c in range(size):
-                result[k, first + c] = weights[steps % 2, k, c]
-    return result

@@ -7,31 +7,31 @@ from scipy import sparse
 
 from unmask.arrays import Floats, Ints
 from unmask.location.grid import MISSING
-from unmask.location.tensor.classes import Lumps
+from unmask.location.tensor.classes import Classes
 from unmask.location.tensor.filtering import Block, sample_paths, smooth_paths
 from unmask.location.tensor.profiles import TensorProfiles
 from unmask.location.tensor.statistics import Statistics
 from unmask.location.tensor.viterbi import best_paths
 
 
-def alike(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Lumps:
-    """Lump the regions that have no parameter above the floor, and could have given no report."""
+def alike(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Classes:
+    """Merge the regions that have no parameter above the floor, and could have given no report."""
     reportable = _reported(training, likelihood)[1][:-1].any(axis=0)
-    return Lumps.of(profiles.parameters.fitted_regions() | reportable)
+    return Classes.of(profiles.parameters.fitted_regions() | reportable)
 
 
 def viterbi(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Ints:
     """(users, 1, traces, length) the most probable completion of each trace."""
     traces, length = training.shape[1:]
-    lumps = alike(profiles, training, likelihood)
+    classes = alike(profiles, training, likelihood)
     symbols, likelihood = _reported(training, likelihood)
-    likelihood = likelihood.take(lumps.kept, axis=1)
+    likelihood = likelihood.take(classes.representatives, axis=1)
     paths = np.empty_like(training)
-    for chains, users, chain in profiles.lumped(lumps).blocks(np.arange(len(training))):
+    for chains, users, chain in profiles.merged(classes).blocks(np.arange(len(training))):
         reports = np.repeat(chain, traces), symbols[users].reshape(-1, length), likelihood
         shared = chains.origin.T @ chains.destination
         best = best_paths(*chains[:5], chains.stationary(), *reports, shared)
-        paths[users] = lumps.kept[best].reshape(-1, traces, length)
+        paths[users] = classes.representatives[best].reshape(-1, traces, length)
     return paths[:, None]
 
 
@@ -49,17 +49,17 @@ def ffbs(
     order = profiles.parameters.regions_by_popularity()
     ordered = TensorProfiles(profiles.parameters.of_regions(order), profiles.observed)
     for users, block in _blocks(ordered, symbols, likelihood.take(order, axis=1)):
-        drawn = sample_paths(block, rng.random((len(block.reports), length + 1, 2, samples)))
+        drawn = sample_paths(block, samples, rng)
         paths[users] = order[drawn].reshape(-1, traces, samples, length).swapaxes(1, 2)
     return paths
 
 
 def exact(profiles: TensorProfiles, training: Ints, likelihood: Floats) -> Statistics:
-    """The expectations themselves, which `ffbs` estimates. For lumps, the sums over each."""
+    """The expectations themselves, which `ffbs` estimates. For classes, the sums over each."""
     regions, sizes = profiles.regions, profiles.sizes
     training, likelihood = _reported(training, likelihood)
-    if profiles.lumps:
-        likelihood = likelihood.take(profiles.lumps.kept, axis=1) * sizes
+    if profiles.classes:
+        likelihood = likelihood.take(profiles.classes.representatives, axis=1) * sizes
     weights, departures, arrivals = np.empty((3, len(training), regions))
     pairs = np.zeros((regions, regions))
     for users, block in _blocks(profiles, training, likelihood):
@@ -91,12 +91,10 @@ def _blocks(
     profiles: TensorProfiles, training: Ints, likelihood: Floats
 ) -> Iterator[tuple[Ints, Block]]:
     traces, length = training.shape[1:]
-    ones = np.ones((2, profiles.regions))
     possible = likelihood > 0
     spans = np.c_[possible.argmax(axis=1), profiles.regions - possible[:, ::-1].argmax(axis=1)]
     for chains, users, chain in profiles.blocks(np.arange(len(training))):
-        left, right = np.vstack([chains.origin, ones]), np.vstack([chains.destination, ones])
-        cores = chains.cores()
+        (left, right), cores = chains.ends(), chains.cores()
         reports = training[users].reshape(-1, length)
         own = chains.leave, chains.enter, chains.scale, cores, chains.settled(cores)
         yield users, Block(left, right, *own, np.repeat(chain, traces), reports, likelihood, spans)

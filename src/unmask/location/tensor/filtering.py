@@ -8,9 +8,10 @@ slot has the chain's own core, which makes a step cost rank^2 whatever the numbe
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
+from unmask.compiled import kernel, subroutine
 
 STRIDE = np.uint64(32)
 
@@ -25,9 +26,9 @@ class Block(NamedTuple):
     enter: Floats
     scale: Floats
     cores: Floats
-    """(components, components, chains)"""
+    """[chain, to, from]"""
     settled: Floats
-    """(components, chains) the weights that lead into the first slot."""
+    """(chains, components) the weights that lead into the first slot."""
     chain: Ints
     """(traces,)"""
     reports: Ints
@@ -38,80 +39,103 @@ class Block(NamedTuple):
     """[report] the first region in which the report is possible, and one past the last."""
 
 
-@kernel
-def sample_paths(block: Block, uniform: Floats) -> Ints:
+def sample_paths(block: Block, samples: int, rng: np.random.Generator) -> Ints:
     """Forward filtering, backward sampling: (traces, samples, length) regions.
 
-    `uniform` is (traces, length + 1, 2, samples). It is fastest if likely regions come first.
+    It is fastest if likely regions come first.
     """
+    traces, length = block.reports.shape
+    paths = np.empty((traces, samples, length), np.int64)
+    uniform = rng.random((traces, length + 1, 2, samples))
+    _sample(block, *_workspace(block), uniform, np.empty(samples, np.uint64), paths)
+    return paths
+
+
+@kernel
+def _sample(
+    block: Block,
+    cores: Floats,
+    forward: Floats,
+    totals: Floats,
+    uniform: Floats,
+    component: NDArray[np.uint64],
+    paths: Ints,
+) -> None:
     left, right, scale, reports = block.left, block.right, block.scale, block.reports
     likelihood, spans = block.likelihood, block.spans
-    (traces, length), samples = reports.shape, uniform.shape[3]
-    components, regions = left.shape
-    paths = np.empty((traces, samples, length), np.int64)
-    cores, forward, totals = _workspace(components, length)
-    after, before = np.empty(samples, np.int64), np.empty(samples, np.int64)
-    weight = np.empty(regions)
+    traces, samples, length = paths.shape
     for trace in range(traces):
         _filter(block, trace, cores, forward, totals)
         c = block.chain[trace]
-        before[:] = 0
         for slot in range(length, -1, -1):
             report = reports[trace, slot] if slot < length else 0
             own = 0 if report < 0 else slot + 1
-            # The component before the slot, given the one after it.
+            first, last = np.uint64(spans[report, 0]), np.uint64(spans[report, 1])
             for s in range(samples):
-                after[s], passed, target = before[s], 0, np.uint64(before[s])
+                # The component before the slot, given the one after it.
+                target, passed = component[s] * np.uint64(slot < length), 0
                 remaining = uniform[trace, slot, 0, s] * forward[slot + 1, target] * totals[slot]
-                for k in range(components - 1):
+                for k in range(len(left) - 1):
                     remaining -= forward[slot, k] * cores[own, target, k]
                     passed += remaining >= 0
-                before[s] = passed
-            if slot == length:
-                continue
-            # The region between the two: skip whole strides, then walk.
-            first, last = np.uint64(spans[report, 0]), np.uint64(spans[report, 1])
-            for i in range(first, last):
-                weight[i] = likelihood[report, i] * scale[c, i]
-            for s in range(samples):
-                source, target = np.uint64(before[s]), np.uint64(after[s])
+                component[s] = source = np.uint64(passed)
+                if slot == length:
+                    continue
+                # The region between the two: skip whole strides, then walk.
                 remaining = uniform[trace, slot, 1, s] * cores[own, target, source]
                 start = first
                 while start + STRIDE < last:
                     stride = 0.0
-                    for i in range(start, min(start + STRIDE, last)):
-                        stride += weight[i] * right[source, i] * left[target, i]
+                    for i in range(start, start + STRIDE):
+                        weight = likelihood[report, i] * scale[c, i]
+                        stride += weight * right[source, i] * left[target, i]
                     if stride > remaining:
                         break
                     remaining -= stride
                     start += STRIDE
                 for i in range(start, last):
-                    remaining -= weight[i] * right[source, i] * left[target, i]
+                    weight = likelihood[report, i] * scale[c, i]
+                    remaining -= weight * right[source, i] * left[target, i]
                     if remaining < 0:
                         break
                 paths[trace, s, slot] = i
-    return paths
 
 
-@kernel
 def smooth_paths(block: Block) -> tuple[Floats, Floats, Floats, Floats]:
     """Forward-backward: two messages, the slots' norms, and the chance to leave each region.
 
     The messages are (traces, length, components). The posterior of a region in a slot is
     (into @ right) * scale * likelihood * norm * (out_of @ left).
     """
-    left, right, reports = block.left, block.right, block.reports
-    (traces, length), (components, regions) = reports.shape, left.shape
-    into, out_of = np.empty((traces, length, components)), np.empty((traces, length, components))
+    (traces, length), (components, regions) = block.reports.shape, block.left.shape
+    into, out_of = np.empty((2, traces, length, components))
     norms, visited = np.empty((traces, length)), np.zeros((traces, regions))
-    cores, forward, totals = _workspace(components, length)
-    # The part of forward[slot + 1] whose paths have been in each region.
-    marked, moved = np.empty((components, regions)), np.empty((components, regions))
-    first, single = np.empty(regions), 1 / block.likelihood[-1]
+    marks, first = np.empty((2, components, regions)), np.empty(regions)
+    _smooth(block, *_workspace(block), marks, first, into, out_of, norms, visited)
+    return into, out_of, norms, visited
+
+
+@kernel
+def _smooth(
+    block: Block,
+    cores: Floats,
+    forward: Floats,
+    totals: Floats,
+    marks: Floats,
+    first: Floats,
+    into: Floats,
+    out_of: Floats,
+    norms: Floats,
+    visited: Floats,
+) -> None:
+    left, right, reports, likelihood = block.left, block.right, block.reports, block.likelihood
+    (traces, length), (components, regions) = reports.shape, left.shape
     for trace in range(traces):
         _filter(block, trace, cores, forward, totals)
         for k in range(components):
             out_of[trace, -1, k] = cores[-1, 0, k]
+            for i in range(regions):
+                marks[0, k, i] = 0.0
         for slot in range(length - 1, -1, -1):
             own = 0 if reports[trace, slot] < 0 else slot + 1
             norms[trace, slot] = 1 / totals[slot]
@@ -123,36 +147,37 @@ def smooth_paths(block: Block) -> tuple[Floats, Floats, Floats, Floats]:
                         total += out_of[trace, slot, after] * cores[own, after, k]
                     out_of[trace, slot - 1, k] = total * norms[trace, slot]
 
-        marked[:] = 0.0
         scale = block.scale[block.chain[trace]]
         for slot in range(length - 1):
             core = cores[0 if reports[trace, slot] < 0 else slot + 1]
-            seen, norm = block.likelihood[reports[trace, slot]], norms[trace, slot]
-            first[:] = 0.0
+            seen, norm = likelihood[reports[trace, slot]], norms[trace, slot]
+            # The part of forward[slot] whose paths have been in each region, and that of the next.
+            marked, moved = marks[slot % 2], marks[1 - slot % 2]
+            for i in range(regions):
+                first[i] = 0.0
             for k in range(components):
                 everyone = forward[slot, k]
                 for i in range(regions):
                     first[i] += right[k, i] * (everyone - marked[k, i])
             for i in range(regions):
-                first[i] *= scale[i] * seen[i] * single[i]
+                first[i] *= scale[i] * seen[i] / likelihood[-1, i]
             np.dot(core, marked, moved)
             for k in range(components):
                 for i in range(regions):
-                    marked[k, i] = (moved[k, i] + first[i] * left[k, i]) * norm
+                    moved[k, i] = (moved[k, i] + first[i] * left[k, i]) * norm
         for k in range(components):
             onward = out_of[trace, -2, k]
             for i in range(regions):
-                visited[trace, i] += onward * marked[k, i]
-    return into, out_of, norms, visited
+                visited[trace, i] += onward * moved[k, i]
 
 
-@kernel
-def _workspace(components: int, length: int) -> tuple[Floats, Floats, Floats]:
+def _workspace(block: Block) -> tuple[Floats, Floats, Floats]:
+    components, length = len(block.left), block.reports.shape[1]
     cores = np.empty((length + 2, components, components))
     return cores, np.ones((length + 2, components)), np.ones(length + 1)
 
 
-@kernel
+@subroutine
 def _filter(block: Block, trace: int, cores: Floats, forward: Floats, totals: Floats) -> None:
     """The forward pass: forward[t + 1] = core @ forward[t] / totals[t].
 
@@ -167,18 +192,20 @@ def _filter(block: Block, trace: int, cores: Floats, forward: Floats, totals: Fl
         left[components - 2, i] = leave[i]
         right[components - 1, i] = enter[i]
     for k in range(components):
-        forward[0, k] = block.settled[k, c]
+        forward[0, k] = block.settled[c, k]
         mass = 0.0
         for i in range(regions):
             mass += right[k, i] * likelihood[-1, i]
         cores[-1, 0, k] = mass
         for after in range(components):
-            cores[0, after, k] = shared[k, after, c]
+            cores[0, after, k] = shared[c, after, k]
     for slot in range(len(totals) - 1):
         report, own, following = block.reports[trace, slot], 0, slot + 1
         if report >= 0:
             own = following
-            cores[own] = 0.0
+            for after in range(components):
+                for k in range(components):
+                    cores[own, after, k] = 0.0
             for i in range(block.spans[report, 0], block.spans[report, 1]):
                 weight = likelihood[report, i] * block.scale[c, i]
                 if weight > 0:

@@ -2,28 +2,45 @@
 
 The objective is sum w[n, i] a^[n, i, j]^2 - 2 sum E[a] a^ + penalty |factors|^2. Each of the three
 terms of a^ meets only one two-way marginal of E[a], so no row of the tensor is ever built.
+
+Plain descent creeps along the objective's valleys. Two changes, neither of which can raise the
+objective, reach in 25 sweeps what it reaches in 200: every step is over-relaxed, and the two
+factors of a component are rescaled to equal norms.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 from scipy import sparse
 
-from unmask.arrays import Floats
+from unmask.arrays import Floats, Ints
 from unmask.compiled import kernel
 from unmask.location.settings import Models
 from unmask.location.tensor.factors import FLOOR, Factors
+from unmask.location.tensor.products import Indices, Rows
 from unmask.location.tensor.statistics import Statistics
 
-LANES = 16
+# A step goes this many times the way to its coordinate's minimum; any factor under 2 descends.
+RELAXATION = 1.8
+# The leave term is small and dear. It is updated, and the norms balanced, once in so many sweeps.
+FULL_SWEEP_EVERY = 6
+# Columns of a factor that are updated together, and stay in the cache.
+TILE = 256
 
-# Unsigned, since numba's test for negative indices keeps loops from being vectorised.
-type Indices = NDArray[np.uint64]
-type Rows = tuple[Indices, Indices, Floats]
+
+class Term(NamedTuple):
+    """The shared or the enter term, left[:, row] @ right[:, destination], and what it fits."""
+
+    left: Floats
+    right: Floats
+    row_sizes: Floats
+    counts: Rows
+    """(rows, destinations)"""
+    counts_by_destination: Rows
+    weights: Rows
+    """(rows, rows of the other term)"""
+    weight: Floats
+    """(rows,) the sums of `weights`."""
 
 
 def maximise(
@@ -34,288 +51,194 @@ def maximise(
     A column may stand for `sizes` alike regions: its factors are those of each, and its statistics
     the sums over them.
     """
-    (rank, users), width = start.leave_user.shape, statistics.pairs.shape[0]
+    weights, departures, arrivals, pairs = statistics
+    (rank, users), width = start.leave_user.shape, pairs.shape[0]
     sizes = np.ones(width) if sizes is None else sizes
+    regions, penalty = sizes.sum(), models.penalty
+    enough = models.tolerance * rank * (2 * users + 4 * regions)
     # The factors of a region that no trace touches are best at the floor: leave them out.
-    used = np.flatnonzero(statistics.pairs.sum(axis=0) + statistics.pairs.sum(axis=1))
+    used = np.flatnonzero(np.diff(pairs.indptr) + np.bincount(pairs.indices, minlength=width))
     if not len(used):
         return Factors(*(np.full_like(factor, FLOOR) for factor in start))
-    if len(used) < width:
-        statistics = Statistics(*(matrix[:, used] for matrix in statistics))
-        statistics = statistics._replace(pairs=statistics.pairs[used])
-    factors = start.of_regions(used)
-    enough = models.tolerance * rank * (2 * users + 4 * sizes.sum())
-    _sweep(factors, statistics, sizes[used], sizes.sum(), models, enough)
-    return factors.among(used, width)
+    f, sizes, everyone, each = start.of_regions(used), sizes[used], np.arange(users), np.ones(users)
 
+    def both_ways(matrix: sparse.csr_array, rows: Ints) -> tuple[Rows, Rows]:
+        return Rows.of(matrix, rows, used), Rows.of(matrix.T.tocsr(), used, rows)
 
-def _sweep(
-    f: Factors, statistics: Statistics, sizes: Floats, regions: float, models: Models, enough: float
-) -> None:
-    weights, weights_t = _both_ways(statistics.weights)
-    arrivals, pairs = _both_ways(statistics.arrivals), _both_ways(statistics.pairs)
-    by_user, by_region = statistics.weights.sum(axis=1), statistics.weights.sum(axis=0)
-    starts, columns, values = weights
-    owners = np.repeat(np.arange(len(by_user)), np.diff(statistics.weights.indptr))
-    leave = values * sum(u[owners] * v[columns] for u, v in zip(*f[:2], strict=True))
-    # Without columns, the loops over full rows are compiled to vector instructions.
-    gathered = None if _is_full(statistics.weights) else columns.astype(np.uint16)
-    entries = starts, gathered, values, statistics.departures.data, leave, np.empty_like(leave)
-    shared = *f[2:4], sizes, *pairs, by_region, weights_t, *f[4:]
-    enter = *f[4:], np.ones(len(by_user)), *arrivals, by_user, weights, *f[2:4]
-    penalty = models.penalty
-    for _ in range(models.sweeps):
-        change, leave_by_user, leave_by_region = _fit_leave(*f, *entries, sizes, regions, penalty)
-        change += _fit_term(*shared, leave_by_region, sizes, penalty)
-        change += _fit_term(*enter, leave_by_user, sizes, penalty)
+    by_user, by_region = both_ways(weights, everyone)
+    shared = Term(*f[2:4], sizes, *both_ways(pairs, used), by_region, (each @ weights)[used])
+    enter = Term(*f[4:], each, *both_ways(arrivals, everyone), by_user, weights @ np.ones(width))
+    for sweep in range(models.sweeps):
+        # Far from a minimum, an over-relaxed step would send every factor to the floor.
+        relaxation = RELAXATION if 0 < sweep < models.sweeps - 1 else 1.0
+        change = np.inf
+        if sweep % FULL_SWEEP_EVERY == 0:
+            for left, right, row_sizes in (*f[:2], each), shared[:3], enter[:3]:
+                _balance(left, right, row_sizes, sizes)
+            totals = (term.right @ sizes @ term.left for term in (shared, enter))
+            left_by_user, left_by_region = np.zeros(users), np.zeros(len(used))
+            change = _fit_leave(
+                *f[:2],
+                *by_user,
+                departures.data,
+                *totals,
+                sizes,
+                regions,
+                penalty,
+                relaxation,
+                np.empty(weights.nnz),
+                np.empty((3, len(used))),
+                left_by_user,
+                left_by_region,
+            )
+        change += _fit_term(shared, enter, left_by_region, sizes, penalty, relaxation)
+        change += _fit_term(enter, shared, left_by_user, sizes, penalty, relaxation)
         if change < enough:
             break
+    return f.among(used, width)
 
 
-def _is_full(matrix: sparse.csr_array) -> bool:
-    return bool(matrix.nnz == matrix.shape[0] * matrix.shape[1])
+def _balance(left: Floats, right: Floats, row_sizes: Floats, sizes: Floats) -> None:
+    """Of all the factors with the same product, those of equal norm have the least penalty."""
+    scale = ((left**2 @ row_sizes) / (right**2 @ sizes))[:, None] ** 0.25
+    for factor, by in (left, 1 / scale), (right, scale):
+        # What lies at the floor stands for 0, and stays there.
+        np.maximum(factor * by * (factor > FLOOR), FLOOR, out=factor)
 
 
-def _both_ways(matrix: sparse.csr_array) -> tuple[Rows, Rows]:
-    def rows(m: sparse.csr_array) -> Rows:
-        return m.indptr.astype(np.uint64), m.indices.astype(np.uint64), m.data
-
-    return rows(matrix), rows(matrix.T.tocsr())
-
-
-@kernel
-def _fit_leave(
-    leave_user: Floats,
-    leave_region: Floats,
-    origin: Floats,
-    destination: Floats,
-    enter_user: Floats,
-    enter_region: Floats,
-    starts: Indices,
-    columns: NDArray[np.uint16] | None,
-    weights: Floats,
-    departures: Floats,
-    leave: Floats,
-    residual: Floats,
-    sizes: Floats,
-    regions: float,
-    penalty: float,
-) -> tuple[float, Floats, Floats]:
-    """Update the two factors of the leave term, one component at a time.
-
-    `leave` holds weight * leave[n, i] for each entry, and is kept up to date. Returns the change,
-    and the sums of `leave` by user and by region.
-    """
-    (rank, users), width = leave_user.shape, leave_region.shape[1]
-    shared = _row_totals(origin, destination, sizes)
-    enter = _row_totals(enter_user, enter_region, sizes)
-    for n in range(users):
-        first = starts[n]
-        for e in range(first, starts[n + 1]):
-            i = e - first if columns is None else columns[e]
-            target = (departures[e] - weights[e] * (shared[i] + enter[n])) * (1 / regions)
-            residual[e], leave[e] = target - leave[e], target
-    penalty /= regions
-    change = 0.0
-    # The last region factor's step reaches the residual on the next pass.
-    step, slope, curvature = np.zeros(width), np.zeros(width), np.zeros(width)
-    # One pass over the entries for each component, since in a large fit they outgrow the cache.
-    for k in range(rank):
-        v = leave_region[k]
-        for n in range(users):
-            first, last = starts[n], starts[n + 1]
-            earlier, old = leave_user[k - 1, n], leave_user[k, n]
-            # Most users stay at the floor. They count as 0 in the regions' update, and are skipped.
-            gain = 0.0
-            if earlier > FLOOR:
-                for e in range(first, last):
-                    i = e - first if columns is None else columns[e]
-                    residual[e] -= weights[e] * earlier * step[i]
-                    gain += residual[e] * v[i]
-            else:
-                for e in range(first, last):
-                    gain += residual[e] * v[e - first if columns is None else columns[e]]
-            if old <= FLOOR and gain <= FLOOR * penalty:
-                continue
-            size = 0.0
-            for e in range(first, last):
-                size += weights[e] * v[e - first if columns is None else columns[e]] ** 2
-            leave_user[k, n] = new = max(FLOOR, (gain + old * size) / (size + penalty))
-            change += abs(new - old) / old
-            above = new * (new > FLOOR)
-            for e in range(first, last):
-                i = e - first if columns is None else columns[e]
-                weight = weights[e]
-                residual[e] = rest = residual[e] - weight * (new - old) * v[i]
-                slope[i] += rest * above
-                curvature[i] += weight * new * new
-        for j in range(width):
-            new = max(FLOOR, (slope[j] + v[j] * curvature[j]) / (curvature[j] + penalty * sizes[j]))
-            step[j] = new - v[j]
-            change += sizes[j] * abs(step[j]) / v[j]
-            v[j] = new
-            slope[j] = curvature[j] = 0.0
-    user_sums, region_sums = np.zeros(users), np.zeros(width)
-    for n in range(users):
-        first, earlier, total = starts[n], leave_user[rank - 1, n], 0.0
-        for e in range(first, starts[n + 1]):
-            i = e - first if columns is None else columns[e]
-            leave[e] = fitted = leave[e] - residual[e] + weights[e] * earlier * step[i]
-            total += fitted
-            region_sums[i] += fitted
-        user_sums[n] = total
-    return change, user_sums, region_sums
-
-
-@kernel
 def _fit_term(
-    left: Floats,
-    right: Floats,
-    row_sizes: Floats,
-    counts: Rows,
-    counts_t: Rows,
-    weight: Floats,
-    weights: Rows,
-    other_left: Floats,
-    other_right: Floats,
-    leave: Floats,
-    sizes: Floats,
-    penalty: float,
+    term: Term, other: Term, leave: Floats, sizes: Floats, penalty: float, relaxation: float
 ) -> float:
-    """Update the shared or the enter term, left[:, row] @ right[:, destination].
+    """Update both factors of `term`, to fit what the leave term and the other have left over."""
+    left, right = term.left, term.right
+    # The leave term is one more component of the other term, equal in every destination.
+    rest_left = np.concatenate([term.weights.times(other.left), leave[None]])
+    rest_right = np.concatenate([other.right, np.ones((1, len(sizes)))])
+    rest_right *= sizes
 
-    Its rows have a total `weight`. It fits what the leave term and the other term have left of
-    `counts`; `weights` joins its rows to those of the other term.
-    """
-    rank = len(left)
-    other = _product(weights, other_left)
+    target = term.counts.times(right)
+    target -= right @ rest_right.T @ rest_left
+    gram = (right * sizes) @ right.T
+    change = _descend(left, target, gram, term.weight, term.row_sizes, penalty, relaxation)
 
-    summed = np.empty(right.shape)
-    for k in range(rank):
-        for j in range(len(sizes)):
-            summed[k, j] = right[k, j] * sizes[j]
-    target = _product(counts, right)
-    explained = np.dot(np.dot(summed, other_right.T), other)
-    for k in range(rank):
-        total = _total(right[k], sizes)
-        for row in range(left.shape[1]):
-            target[k, row] -= explained[k, row] + total * leave[row]
-    change = _descend(left, target, np.dot(summed, right.T), weight, row_sizes, penalty)
-
-    target = _product(counts_t, left)
-    explained = np.dot(np.dot(left, other.T), other_right)
-    weighted = np.empty(left.shape)
-    for k in range(rank):
-        total = 0.0
-        for row in range(left.shape[1]):
-            total += left[k, row] * leave[row]
-            weighted[k, row] = left[k, row] * weight[row]
-        for j in range(right.shape[1]):
-            target[k, j] -= sizes[j] * (explained[k, j] + total)
-    gram = np.dot(weighted, left.T)
-    return change + _descend(right, target, gram, sizes, sizes, penalty)
+    target = term.counts_by_destination.times(left)
+    target -= left @ rest_left.T @ rest_right
+    gram = (left * term.weight) @ left.T
+    return change + _descend(right, target, gram, sizes, sizes, penalty, relaxation)
 
 
 @kernel
 def _descend(
-    factor: Floats, target: Floats, gram: Floats, weight: Floats, sizes: Floats, penalty: float
+    factor: Floats,
+    target: Floats,
+    gram: Floats,
+    weight: Floats,
+    sizes: Floats,
+    penalty: float,
+    relaxation: float,
 ) -> float:
-    """One pass on weight x'Gx - 2 target'x + size penalty x'x, for every column x of `factor`."""
+    """One pass on weight x'Gx - 2 target'x + size penalty x'x, for every column x of `factor`.
+
+    Returns the sum of the relative changes, and overwrites `target`.
+    """
     rank, size = factor.shape
-    others, overlap = np.zeros(size), np.zeros(rank + 3)
     change = 0.0
-    for k in range(rank):
-        for other in range(rank):
-            overlap[other] = gram[k, other] * (other != k)
-        # Four components to a pass; those past the last have no overlap.
-        for first in range(0, rank, 4):
-            a, b, c, d = overlap[first], overlap[first + 1], overlap[first + 2], overlap[first + 3]
-            fa, fb = factor[first], factor[min(first + 1, rank - 1)]
-            fc, fd = factor[min(first + 2, rank - 1)], factor[min(first + 3, rank - 1)]
-            for x in range(size):
-                others[x] += a * fa[x] + b * fb[x] + c * fc[x] + d * fd[x]
-        own = gram[k, k]
-        for x in range(size):
-            curvature = weight[x] * own + penalty * sizes[x]
-            new = max(FLOOR, (target[k, x] - weight[x] * others[x]) / curvature)
-            change += sizes[x] * abs(new - factor[k, x]) / factor[k, x]
-            factor[k, x] = new
-            others[x] = 0.0
+    for first in range(0, size, TILE):
+        tile = range(np.uint64(first), np.uint64(min(first + TILE, size)))
+        for k in range(rank):
+            # Four components to a pass; past the last, it is read again with no overlap.
+            for a in range(0, rank, 4):
+                b, c, d = min(a + 1, rank - 1), min(a + 2, rank - 1), min(a + 3, rank - 1)
+                ga, gb = gram[k, a], gram[k, b] * (b - a)
+                gc, gd = gram[k, c] * (c - b), gram[k, d] * (d - c)
+                for x in tile:
+                    target[k, x] -= weight[x] * (
+                        ga * factor[a, x]
+                        + gb * factor[b, x]
+                        + gc * factor[c, x]
+                        + gd * factor[d, x]
+                    )
+            own = gram[k, k]
+            for x in tile:
+                old, pull = factor[k, x], penalty * sizes[x]
+                step = (target[k, x] - pull * old) / (weight[x] * own + pull)
+                factor[k, x] = new = max(FLOOR, old + relaxation * step)
+                change += sizes[x] * abs(new - old) / old
     return change
 
 
 @kernel
-def _total(values: Floats, sizes: Floats) -> float:
-    total = 0.0
-    for index in range(len(values)):
-        total += values[index] * sizes[index]
-    return total
+def _fit_leave(
+    by_user: Floats,
+    by_region: Floats,
+    starts: Indices,
+    columns: Indices,
+    weights: Floats,
+    departures: Floats,
+    shared: Floats,
+    enter: Floats,
+    sizes: Floats,
+    regions: float,
+    penalty: float,
+    relaxation: float,
+    residual: Floats,
+    scratch: Floats,
+    user_sums: Floats,
+    region_sums: Floats,
+) -> float:
+    """Update the two factors of the leave term, one component at a time.
 
-
-@kernel
-def _row_totals(left: Floats, right: Floats, sizes: Floats) -> Floats:
-    """The row sums of left.T @ right."""
-    totals = np.zeros(left.shape[1])
-    for k in range(len(left)):
-        mass = _total(right[k], sizes)
-        for row in range(len(totals)):
-            totals[row] += left[k, row] * mass
-    return totals
-
-
-@kernel
-def _product(matrix: Rows, factor: Floats) -> Floats:
-    """factor @ matrix.T"""
-    starts, columns, values = matrix
-    (rank, width), rows = factor.shape, len(starts) - 1
-    product = np.empty((rank, rows))
-    if len(values) == rows * width:
-        np.dot(factor, values.reshape(rows, width).T, product)
-        return product
-    table, total = np.empty((width, LANES)), np.empty((rows, LANES))
-    for first in range(0, rank, LANES):
-        for k in range(LANES):
-            component = factor[min(first + k, rank - 1)]
-            for column in range(width):
-                table[column, k] = component[column]
-        for row in range(rows):
-            _sum_rows(starts[row], starts[row + 1], columns, values, table, total, row)
-        for k in range(min(LANES, rank - first)):
-            for row in range(rows):
-                product[first + k, row] = total[row, k]
-    return product
-
-
-def _lower_sum_rows(
-    _: Any, first: Any, last: Any, columns: Any, values: Any, table: Any, out: Any, row: Any
-) -> Any:
-    """out[row] = values[first:last] @ table[columns[first:last]], for rows of LANES numbers.
-
-    numba does not vectorise a loop this short. Here a row is one vector, summed in registers.
+    `shared` and `enter` are the row totals of the other terms. Returns the change, and adds up
+    weight * leave[n, i] by user and by region.
     """
-    signature = types.void(first, last, columns, values, table, out, row)
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        first, last, *arrays, row = arguments
-        columns, values, table, out = (
-            context.make_array(kind)(context, builder, array).data
-            for kind, array in zip(signature.args[2:6], arrays, strict=True)
-        )
-        vector = ir.VectorType(ir.DoubleType(), LANES)
-        zeros, lane_zero = vector(None), ir.VectorType(ir.IntType(32), LANES)(None)
-        table, out = (builder.bitcast(data, vector.as_pointer()) for data in (table, out))
-        total = cgutils.alloca_once_value(builder, zeros)  # type: ignore[no-untyped-call]
-        with cgutils.for_range(builder, last, first) as loop:
-            column, value = (builder.load(builder.gep(a, [loop.index])) for a in (columns, values))
-            lone = builder.insert_element(zeros, value, cgutils.int32_t(0))
-            term = builder.fmul(
-                builder.shuffle_vector(lone, zeros, lane_zero),
-                builder.load(builder.gep(table, [column]), align=8),
-            )
-            builder.store(builder.fadd(builder.load(total), term), total)
-        builder.store(builder.load(total), builder.gep(out, [row]), align=8)
-
-    return signature, generate
-
-
-_sum_rows: Any = intrinsic(_lower_sum_rows)
+    (rank, users), width = by_user.shape, by_region.shape[1]
+    # Each entry's weighted error, as a mean over the destinations.
+    for n in range(users):
+        for e in range(starts[n], starts[n + 1]):
+            i = columns[e]
+            residual[e] = (departures[e] - weights[e] * (shared[i] + enter[n])) / regions
+            user_sums[n] += residual[e]
+            region_sums[i] += residual[e]
+        for k in range(rank):
+            # Most users stay at the floor of a component. They count as 0, and are skipped.
+            if by_user[k, n] > FLOOR:
+                for e in range(starts[n], starts[n + 1]):
+                    residual[e] -= weights[e] * by_user[k, n] * by_region[k, columns[e]]
+    penalty /= regions
+    change = 0.0
+    step, slope, curvature = scratch[0], scratch[1], scratch[2]
+    for k in range(rank):
+        v = by_region[k]
+        for i in range(width):
+            curvature[i] = penalty * sizes[i]
+            slope[i] = -curvature[i] * v[i]
+        for n in range(users):
+            old, gain, size = by_user[k, n], 0.0, penalty
+            for e in range(starts[n], starts[n + 1]):
+                gain += residual[e] * v[columns[e]]
+            if old <= FLOOR and gain <= FLOOR * penalty:
+                continue
+            for e in range(starts[n], starts[n + 1]):
+                size += weights[e] * v[columns[e]] ** 2
+            by_user[k, n] = new = max(FLOOR, old + relaxation * (gain - penalty * old) / size)
+            change += abs(new - old) / old
+            above = new * (new > FLOOR)
+            for e in range(starts[n], starts[n + 1]):
+                i, weight = columns[e], weights[e]
+                residual[e] = rest = residual[e] - weight * (new - old) * v[i]
+                slope[i] += rest * above
+                curvature[i] += weight * above * above
+        for i in range(width):
+            old = v[i]
+            v[i] = new = max(FLOOR, old + relaxation * slope[i] / curvature[i])
+            step[i] = new - old
+            change += sizes[i] * abs(new - old) / old
+        for n in range(users):
+            if by_user[k, n] > FLOOR:
+                for e in range(starts[n], starts[n + 1]):
+                    residual[e] -= weights[e] * by_user[k, n] * step[columns[e]]
+    for n in range(users):
+        for e in range(starts[n], starts[n + 1]):
+            user_sums[n] -= residual[e]
+            region_sums[columns[e]] -= residual[e]
+    return change

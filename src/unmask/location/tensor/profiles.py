@@ -9,7 +9,7 @@ import numpy as np
 from unmask.arrays import Bools, Floats, Ints
 from unmask.location.attacks import Profiles
 from unmask.location.tensor.chains import Chains, average_chain
-from unmask.location.tensor.classes import Lumps
+from unmask.location.tensor.classes import Classes
 from unmask.location.tensor.factors import Factors
 
 # Entries of a (users, regions) array that are worked on at once; these stay in the cache.
@@ -23,7 +23,7 @@ class TensorProfiles(Profiles):
     """(users,) who has an observed row. The others get the average matrix of these."""
     previous: TensorProfiles | None = None
     """The profiles of the EM cycle before."""
-    lumps: Lumps | None = None
+    classes: Classes | None = None
     """If given, the parameters have a column for each of these, and not for each region."""
 
     @property
@@ -32,11 +32,13 @@ class TensorProfiles(Profiles):
 
     @cached_property
     def sizes(self) -> Floats:
-        return self.lumps.sizes if self.lumps else np.ones(self.regions)
+        return self.classes.sizes if self.classes else np.ones(self.regions)
 
-    def lumped(self, lumps: Lumps) -> TensorProfiles:
-        """The same chains, for an E-step. The regions of a lump must have equal parameters."""
-        return TensorProfiles(self.parameters.of_regions(lumps.kept), self.observed, lumps=lumps)
+    def merged(self, classes: Classes) -> TensorProfiles:
+        """The same chains, for an E-step. The regions of a class must have equal parameters."""
+        return TensorProfiles(
+            self.parameters.of_regions(classes.representatives), self.observed, classes=classes
+        )
 
     def history(self) -> list[TensorProfiles]:
         """The profiles after 0, 1, ... EM cycles, up to these."""

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
+from unmask.arrays import Ints
 
 
 class Statistics(NamedTuple):
@@ -25,49 +24,21 @@ class Statistics(NamedTuple):
 def tally(paths: Ints, regions: int) -> Statistics:
     """Average over the samples of `paths` (users, samples, traces, length), skipping gaps."""
     users, samples = paths.shape[:2]
-    starts, columns, counts = _tally_users(paths, regions)
-    weights, departures, arrivals = (
-        sparse.csr_array((values / samples, columns.copy(), starts.copy()), (users, regions))
-        for values in counts
+    # Short integers sort twice as fast, and hold every cell up to the limits of users and grid.
+    paths = paths.astype(np.int32)
+    here, there = (ends.reshape(users, samples, -1) for ends in (paths[..., :-1], paths[..., 1:]))
+    unseen = (here | there) < 0
+    rows = np.arange(users, dtype=np.int32)[:, None, None] * regions
+    left, entered, moved = rows + here, rows + there, here * regions + there
+    left[unseen] = entered[unseen] = moved[unseen] = -1
+    left_once = np.sort(left)
+    left_once[..., 1:][left_once[..., 1:] == left_once[..., :-1]] = -1
+
+    def mean(cells: Ints, height: int) -> sparse.csr_array:
+        cells, counts = np.unique(cells[cells >= 0], return_counts=True)
+        starts = cells.searchsorted(np.arange(height + 1) * regions).astype(np.int32)
+        return sparse.csr_array((counts / samples, cells % regions, starts), (height, regions))
+
+    return Statistics(
+        mean(left_once, users), mean(left, users), mean(entered, users), mean(moved, regions)
     )
-    for matrix in (weights, departures, arrivals):
-        matrix.eliminate_zeros()
-    origins, destinations = paths[..., :-1], paths[..., 1:]
-    seen = (origins >= 0) & (destinations >= 0)
-    moves = origins[seen], destinations[seen]
-    pairs = sparse.csr_array((np.full(len(moves[0]), 1 / samples), moves), (regions, regions))
-    return Statistics(weights, departures, arrivals, pairs)
-
-
-@kernel
-def _tally_users(paths: Ints, regions: int) -> tuple[Ints, Ints, Floats]:
-    """Row starts and columns, and for each entry: samples that leave it, departures, arrivals."""
-    users, samples, traces, length = paths.shape
-    most = users * min(regions, samples * traces * length)
-    starts = np.zeros(users + 1, np.int64)
-    columns = np.zeros(most, np.int64)
-    counts = np.zeros((3, most))
-    left_in = np.zeros(regions, np.int64)
-    own = np.zeros((3, regions))
-    size = visit = 0
-    for user in range(users):
-        for sample in range(samples):
-            visit += 1
-            for trace in range(traces):
-                for slot in range(length - 1):
-                    here = paths[user, sample, trace, slot]
-                    there = paths[user, sample, trace, slot + 1]
-                    if here >= 0 and there >= 0:
-                        own[0, here] += left_in[here] != visit
-                        left_in[here] = visit
-                        own[1, here] += 1
-                        own[2, there] += 1
-        for region in range(regions):
-            if own[1, region] + own[2, region] > 0:
-                columns[size] = region
-                for kind in range(3):
-                    counts[kind, size] = own[kind, region]
-                    own[kind, region] = 0
-                size += 1
-        starts[user + 1] = size
-    return starts, columns[:size], counts[:, :size]

@@ -8,7 +8,7 @@ The first arguments are those of `Chains`; `shared` is the dense matrix of the s
 import numpy as np
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
+from unmask.compiled import kernel, subroutine
 
 # Paths this close in probability are tied. The lowest region wins, on any processor.
 TIE = 1 - 1e-9
@@ -85,7 +85,7 @@ def best_paths(
     return paths
 
 
-@kernel
+@subroutine
 def _bound(
     origin: Floats,
     destination: Floats,
@@ -117,7 +117,7 @@ def _bound(
             here[i] = min(1.0, here[i] * scale[i] * (1 / top)) * seen[i]
 
 
-@kernel
+@subroutine
 def _largest(first: Floats, second: Floats) -> float:
     """max(first * second). Non-negative floats order as their bits do, and that is vectorised."""
     bits = np.int64(0)
