@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO
 
 import polars as pl
-from isal import igzip, isal_zlib
 
+from unmask.data.archives import unpacked
 from unmask.data.header import HEAD_ROWS, find_header
 from unmask.data.options import FileOptions
 from unmask.data.source import Source
@@ -29,23 +29,24 @@ BLOCK = 1 << 20
 BLOCKS_IN_BATCH = 8
 MAX_LINE = 1 << 20
 MAX_CONTROL_CHARACTERS = 5
-GZIP = b"\x1f\x8b"
 
 
 def open_delimited(path: Path, options: FileOptions) -> Source:
-    with path.open("rb") as raw, _decoded(raw, options.encoding) as text:
+    with _decoded(path, options.encoding) as (text, raw):
         start = _block(text)
         rows = start.count("\n") * path.stat().st_size // max(raw.tell(), 1)
     if len(re.findall(r"[\0-\x08]", start[:2000])) > MAX_CONTROL_CHARACTERS:
         raise UnmaskError(
-            "This is not UTF-8 text, gzip, Parquet or xlsx. Save it as one of those, or for "
-            "Windows' Unicode text set the option `encoding` to utf-16."
+            "This is no UTF-8 text, Parquet, xlsx, Stata, SPSS or ARFF. Save it as one of those, "
+            "or for Windows' Unicode text set the option `encoding` to utf-16."
         )
     if not re.search(r"\w", start):
         raise UnmaskError("The file is empty. Check that the export is complete.")
     if start.lstrip().startswith(("{", "[{", "[\n", "<?", "<!")):
         raise UnmaskError("This looks like JSON, XML or HTML. Save it as CSV, Parquet or xlsx.")
     separator = max(SEPARATORS, key=lambda separator: _fit(start, separator))
+    if separator == "\t" and _is_aligned(start):
+        separator = " "
     head, ends = _head(start, separator)
     header, first = find_header(head, options.header)
     layout = _Layout(path, options.encoding, separator, ends[first], len(header))
@@ -53,20 +54,16 @@ def open_delimited(path: Path, options: FileOptions) -> Source:
 
 
 @contextmanager
-def _decoded(raw: BinaryIO, encoding: str) -> Iterator[IO[str]]:
-    zipped = raw.read(len(GZIP)) == GZIP
-    raw.seek(0)
-    unpacked = igzip.open(raw) if zipped else raw  # type: ignore[no-untyped-call]
+def _decoded(path: Path, encoding: str) -> Iterator[tuple[IO[str], IO[bytes]]]:
     # Plain UTF-8 would leave a byte-order mark in the first cell.
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    try:
-        # Bad bytes matter only in the columns that are used; see `check_decoded`.
-        with io.TextIOWrapper(unpacked, codec, "replace") as text:
-            yield text
-    except EOFError, igzip.BadGzipFile, isal_zlib.error:  # type: ignore[misc]
-        raise UnmaskError("The gzip file is cut off or damaged. Get a new copy.") from None
-    except UnicodeError:
-        raise UnmaskError(f"This is not {encoding} text. Correct the option `encoding`.") from None
+    with unpacked(path) as (content, raw):
+        try:
+            # Bad bytes matter only in the columns that are used; see `check_decoded`.
+            with io.TextIOWrapper(content, codec, "replace") as text:
+                yield text, raw
+        except UnicodeError:
+            raise UnmaskError(f"This is not {encoding}. Correct the option `encoding`.") from None
 
 
 def _block(text: IO[str]) -> str:
@@ -80,6 +77,7 @@ def _block(text: IO[str]) -> str:
 
 def _head(start: str, separator: str) -> tuple[list[list[str]], list[int]]:
     """The first rows, and the number of lines above each and below the last."""
+    start = start.replace("\t", " ") if separator == " " else start
     reader = csv.reader(io.StringIO(start), delimiter=separator, skipinitialspace=True)
     rows, ends = [], [0]
     with suppress(csv.Error):  # Reading the rows in earnest reports it.
@@ -101,6 +99,13 @@ def _fit(start: str, separator: str) -> float:
     return alike / 4 if separator == " " else alike
 
 
+def _is_aligned(start: str) -> bool:
+    """Whether spaces part numbers in most lines, so that a tab is just more space."""
+    lines = list(islice(io.StringIO(start), HEAD_ROWS))
+    numbers = re.compile(r"(^|\t) *([-\d.?]+ {2,}[-\d.?]+|([-\d]*\.\d+ +){2}[-\d.]+)\s")
+    return 2 * sum(bool(numbers.search(line)) for line in lines) > len(lines)
+
+
 @dataclass(frozen=True)
 class _Layout:
     path: Path
@@ -119,7 +124,7 @@ class _Layout:
 
     def _blocks(self) -> Iterator[bytes]:
         """Whole rows in strict CSV and UTF-8."""
-        with self.path.open("rb") as raw, _decoded(raw, self.encoding) as text:
+        with _decoded(self.path, self.encoding) as (text, _):
             for _ in range(self.skipped_lines):
                 text.readline()
             while block := _block(text):
@@ -137,7 +142,7 @@ class _Layout:
         """The lines in strict CSV, with those that complete a quoted field at their end."""
         every: Iterable[str] = chain(lines, following)
         if self.separator == " ":
-            every = (line.rstrip() for line in every)
+            every = (line.replace("\t", " ").rstrip() for line in every)
         every, again = tee(every)
         rows = partial(csv.reader, delimiter=self.separator, skipinitialspace=True)
         reader, result = rows(every), io.StringIO()

@@ -1,24 +1,32 @@
 """Open a file, whose first bytes tell its format, or a data frame."""
 
+import io
 import os
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
+lazy import arff
+lazy import pyreadstat
+lazy from pyarrow import parquet
 
+from unmask.data.archives import unpacked, whole
 from unmask.data.delimited import open_delimited
 from unmask.data.options import FileOptions
-from unmask.data.source import Source
-from unmask.data.workbook import read_sheet
+from unmask.data.source import Source, unless_damaged
 from unmask.errors import UnmaskError
+lazy from unmask.data.workbook import read_sheet
 
 Input = str | Path | pd.DataFrame
 
 BATCH_CELLS = 2_000_000
+STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
+ARFF = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s*%.*\n)*\s*@relation\s")
 
 
 @contextmanager
@@ -41,70 +49,90 @@ def opened(given: Input, options: FileOptions) -> Iterator[Source]:
 def _from_file(path: Path, options: FileOptions) -> Source:
     if path.exists() and not path.is_file():
         raise UnmaskError("This is a folder or a pipe. Give the path of a file.")
-    with path.open("rb") as file:
-        magic = file.read(4)
-    if magic == b"PAR1":
-        with _parquet_errors():
-            rows = pl.scan_parquet(path.resolve(), glob=False)
-            return _from_polars(rows.collect_schema().names(), rows)
-    if magic == b"PK\x03\x04":
-        header, sheet = read_sheet(path, options)
-        return _from_polars(header, sheet.lazy())
+    with unpacked(path) as (file, _):
+        start = file.read(1 << 16)
+    if start.startswith(b"PAR1"):
+        return _from_parquet(whole(path))
+    if start.startswith(b"PK\x03\x04"):
+        header, sheet = read_sheet(whole(path), options)
+        return _from_batches(header, len(sheet), lambda: [sheet])
+    if start.startswith((b"$FL2", b"$FL3")) or STATA.match(start):
+        read = pyreadstat.read_sav if start.startswith(b"$") else pyreadstat.read_dta
+        with unless_damaged("SPSS or Stata file"):
+            return _from_pandas(read(whole(path), apply_value_formats=True)[0])
+    if ARFF.match(start):
+        with unpacked(path) as (file, _), unless_damaged("ARFF file"):
+            return _from_arff(io.TextIOWrapper(file, options.encoding, "replace").read())
     return open_delimited(path, options)
 
 
-@contextmanager
-def _parquet_errors() -> Iterator[None]:
-    try:
-        yield
-    except pl.exceptions.ComputeError:
-        raise UnmaskError("The Parquet file is cut off or damaged. Get a new copy.") from None
+def _from_parquet(source: Path | IO[bytes]) -> Source:
+    def batches() -> Iterator[pl.DataFrame]:
+        with unless_damaged("Parquet file"), parquet.ParquetFile(source) as file:
+            for batch in file.iter_batches(BATCH_CELLS // len(header)):
+                batch.validate(full=True)
+                yield pl.DataFrame(batch.rename_columns(list(map(str, range(len(header))))))
+
+    with unless_damaged("Parquet file"), parquet.ParquetFile(source) as file:
+        header = file.schema_arrow.names
+        return _from_batches(header, file.metadata.num_rows, batches)
 
 
-def _from_polars(header: Sequence[str], rows: pl.LazyFrame) -> Source:
-    height = rows.select(pl.len()).collect().item()
+def _from_arff(text: str) -> Source:
+    # The library knows no dates, which we can read from their text.
+    text = re.sub(r"""(?im)^(\s*@attribute\s+('.*?'|".*?"|\S+)\s+)date\b.*""", r"\1string", text)
+    content = arff.loads(re.sub(r"(?im)^(\s*@attribute\s.*\s)integer\s*$", r"\1numeric", text))
+    names = [name for name, _ in content["attributes"]]
+    return _from_pandas(pd.DataFrame(content["data"], columns=names))
 
+
+def _from_pandas(frame: pd.DataFrame) -> Source:
+    rows = pl.DataFrame({str(at): _converted(it) for at, (_, it) in enumerate(frame.items())})
+    step = BATCH_CELLS // max(rows.width, 1)
+    return _from_batches(list(map(str, frame.columns)), len(rows), lambda: rows.iter_slices(step))
+
+
+def _converted(column: pd.Series[Any]) -> pl.Series:
+    """Arrow refuses columns of mixed objects, so all but the plain types go through text."""
+    plain = isinstance(column.dtype, np.dtype | pd.DatetimeTZDtype) and column.dtype.kind in "iufMm"
+    if column.dtype == pd.Float32Dtype() or pd.api.types.infer_dtype(column) == "bytes":
+        plain = True
+    return pl.from_pandas(column if plain else column.astype("str"))
+
+
+def _from_batches(
+    header: Sequence[str], height: int, batches: Callable[[], Iterable[pl.DataFrame]]
+) -> Source:
     def read(columns: Sequence[int], _: Collection[int]) -> Iterator[pl.DataFrame]:
-        step = BATCH_CELLS // max(len(columns), 1)
-        wanted = rows.select(pl.nth(at).alias(str(at)) for at in columns)
-        for start in range(0, height, step):
-            with _parquet_errors():
-                batch = wanted.slice(start, step).collect()
-            yield pl.DataFrame([_plain(column) for column in batch])
+        for batch in batches():
+            yield pl.DataFrame([_plain(batch.to_series(at).alias(str(at))) for at in columns])
 
     return Source([name.strip() for name in header], height, read)
 
 
 def _plain(column: pl.Series) -> pl.Series:
-    """Numbers, dates and times as they are, and everything else as text."""
-    if column.dtype == pl.Binary:
-        try:
-            return column.cast(pl.String)
-        except pl.exceptions.PolarsError:
-            return column.bin.encode("hex")
-    if column.dtype.is_nested() or column.dtype == pl.Duration:
+    """Numbers and dates as they are, durations in seconds, and everything else as text."""
+    if isinstance(column.dtype, pl.BaseExtension):
+        column = column.ext.storage()
+    kind = column.dtype
+    if kind == pl.Duration:
+        return column.dt.total_seconds(fractional=True)
+    if kind == pl.Binary:
+        # Geometry has control characters, and ids that are no text have bytes that UTF-8 lacks.
+        binary = column.bin.contains(b"\0")
+        text = [
+            None if it is None else it.decode(errors="backslashreplace")
+            for it in column.set(binary.fill_null(False), None)
+        ]
+        return column.bin.encode("hex").zip_with(
+            binary.fill_null(False), pl.Series(text, dtype=pl.String)
+        )
+    if isinstance(kind, pl.Struct) and [field.name for field in kind.fields][:2] == ["x", "y"]:
+        x, y = (column.struct.field(axis).cast(pl.String) for axis in "xy")
+        return ("POINT (" + x + " " + y + ")").alias(column.name)
+    if kind.is_nested():
         text = [None if cell is None else str(cell) for cell in column.to_list()]
         return pl.Series(column.name, text, pl.String)
-    kept = column.dtype.is_numeric() or column.dtype.is_temporal()
-    return column if kept else column.cast(pl.String)
-
-
-def _from_pandas(frame: pd.DataFrame) -> Source:
-    columns = {str(at): _converted(column) for at, (_, column) in enumerate(frame.items())}
-    return _from_polars([str(name) for name in frame.columns], pl.LazyFrame(columns))
-
-
-def _converted(column: pd.Series[Any]) -> pl.Series:
-    """`polars.from_pandas` would need pyarrow."""
-    if isinstance(column.dtype, pd.DatetimeTZDtype):
-        column = column.dt.tz_convert(None)
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
-        return pl.Series(column.to_numpy("datetime64[us]"))
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
-        return pl.Series(column.to_numpy(f"{column.dtype.kind}8"), nan_to_null=True)
-    text = column.astype("string").astype(object)
-    return pl.Series(text.where(text.notna(), None).tolist(), dtype=pl.String)
-
-
-def to_pandas(rows: pl.DataFrame) -> pd.DataFrame:
-    return rows.to_pandas()
+    if kind.is_float():
+        return column.fill_nan(None)
+    return column if kind.is_integer() or kind in (pl.Date, pl.Datetime) else column.cast(pl.String)

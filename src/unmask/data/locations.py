@@ -9,7 +9,7 @@ import polars as pl
 
 from unmask.data.columns import find_column, words
 from unmask.data.extent import find_box, inside
-from unmask.data.formats import Input, opened, to_pandas
+from unmask.data.formats import Input, opened
 from unmask.data.ids import check_ids, to_ids
 from unmask.data.options import CheckInOptions, FileOptions
 from unmask.data.points import COORDINATES, LOCATED, MAX_FAULTY, MAX_ROWS, Count, count, scan_points
@@ -83,7 +83,7 @@ def read_locations(
     )
     filters = pd.DataFrame(points.counts, columns=["step", "rows", "users"])
     notes = [*layout.notes, *points.notes, *_losses(points.counts)]
-    return Locations(to_pandas(rows), filters, notes, further, columns, box)
+    return Locations(rows.to_pandas(), filters, notes, further, columns, box)
 
 
 def read_key(source: Input, options: FileOptions | None = None) -> pd.DataFrame:
@@ -104,7 +104,7 @@ def read_key(source: Input, options: FileOptions | None = None) -> pd.DataFrame:
         key = key.drop_nulls().unique(maintain_order=True)
         if len(twice := key.filter(pl.col("trace").is_duplicated())):
             raise UnmaskError(f"The trace {twice['trace'][0]!r} has two users. Give it one.")
-    return to_pandas(key)
+    return key.to_pandas()
 
 
 @dataclass

@@ -1,10 +1,8 @@
 """Numbers and gaps as people and spreadsheets write them."""
 
-from typing import Literal
-
 import polars as pl
 
-Mark = Literal["point", "comma"]
+from unmask.data.options import Mark
 
 GAPS = ["", "?", "na", "n/a", "nan", "nat", "null", "<na>", r"\n", "#n/a", "#div/0!", "#value!"]
 GAPS += ["#ref!", "#num!", "#name?", "#null!"]
@@ -22,9 +20,8 @@ SPELT_WITH: dict[Mark, str] = {
 
 
 def to_text(cells: pl.Series) -> pl.Series:
-    """Trimmed text in one Unicode form, with null for each gap."""
-    text = cells.cast(pl.String).str.strip_chars().str.normalize("NFC")
-    return text.set(text.str.to_lowercase().is_in(GAPS).fill_null(False), None)
+    """Trimmed text in one Unicode form, with null for a blank."""
+    return cells.str.strip_chars().str.normalize("NFC").replace("", None)
 
 
 def to_numbers(cells: pl.Series, mark: Mark | None = None) -> pl.Series:
@@ -32,6 +29,9 @@ def to_numbers(cells: pl.Series, mark: Mark | None = None) -> pl.Series:
 
     Without it both are decimals, which is right for values that never reach a thousand.
     """
+    # Through its text, the 0.1 of a short float stays 0.1.
+    if cells.dtype == pl.Float32:
+        cells = cells.cast(pl.String).cast(pl.Float64)
     if cells.dtype.is_numeric():
         return cells.cast(pl.Float64).fill_nan(None)
     text = quick = cells.cast(pl.String)
@@ -57,9 +57,13 @@ def bare(text: pl.Series) -> pl.Series:
 
 
 def mark_shown(text: pl.Series) -> Mark | None:
-    """The decimal mark that most of the telling numbers in `text` use."""
-    text = bare(text)
+    """The decimal mark that most of the telling numbers in `text` use, if most are numbers."""
+    if not text.str.contains_any([".", ","]).any():
+        return None
+    text = bare(text.drop_nulls().str.replace(r"(\d) ?\p{L}{1,5}$", "$1"))
     point, comma = (text.str.contains(pattern).sum() for pattern in SPELT_WITH.values())
+    if 2 * max(point, comma) < text.str.contains(r"\d|\w{8}").sum():
+        return None
     return None if point == comma else "point" if point > comma else "comma"
 
 

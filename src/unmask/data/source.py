@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import polars as pl
@@ -70,6 +71,17 @@ class Source:
                     )
                 bar.update(len(batch))
                 yield batch
+
+
+@contextmanager
+def unless_damaged(kind: str) -> Iterator[None]:
+    """Each library has its own errors for bad bytes, and lets many of Python's through."""
+    try:
+        yield
+    except UnmaskError:
+        raise
+    except (Exception, pl.exceptions.PanicException) as error:
+        raise UnmaskError(f"The {kind} is cut off or damaged. Get a new copy.") from error
 
 
 def check_decoded(text: pl.Series) -> None:

@@ -82,6 +82,8 @@ def to_moments(cells: pl.Series, name: str, options: CheckInOptions) -> pl.Serie
 def holds_dates(text: pl.Series, numbers: bool = False) -> bool:
     """Whether most cells do, with day and month in either order. Epoch times count as `numbers`."""
     cells = text.gather_every(1 + len(text) // 50)
+    if 2 * cells.str.contains(r"\d.*\d.*\d").sum() <= len(cells):
+        return False
     plain = to_numbers(cells)
     if 2 * plain.count() > len(cells):
         serial = plain.is_between(*SERIAL_DAYS).sum()
