@@ -11,7 +11,6 @@ from benchmarks.big_file import PAPER_BOX
 from benchmarks.inputs import City
 from benchmarks.measure import Race
 from unmask.data.checkins import read_checkins
-from unmask.data.formats import to_pandas
 from unmask.location.defences.apply import defended_evidence
 from unmask.location.defences.settings import Defence
 from unmask.location.localization import localize
@@ -70,7 +69,7 @@ def localization(city: City) -> Race:
 
 
 def trace_risk(city: City) -> Race:
-    rows = to_pandas(city.rows())
+    rows = city.rows().to_pandas()
     methods = ["visits", "pooled", "emtf-ffbs"]
     return Race(lambda: unmask.trace_risk(rows, grid=city.side, methods=methods, threads=1))
 

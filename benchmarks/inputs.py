@@ -10,7 +10,6 @@ import pandas as pd
 from unmask.config import Config
 from unmask.data.checkins import read_checkins
 from unmask.data.download import fetch
-from unmask.data.formats import to_pandas
 from unmask.data.simulate import simulate_checkins
 from unmask.location.fragments import cut_fragments
 from unmask.location.grid import Grid
@@ -40,7 +39,7 @@ class City(NamedTuple):
         rows = (
             read_checkins(fetch(NYC.download), NYC.box).rows
             if self.real
-            else to_pandas(self.rows())
+            else self.rows().to_pandas()
         )
         protocol = Protocol(users=self.users, repeats=1)
         cohort = cut_fragments(rows, protocol).cohort

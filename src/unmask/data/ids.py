@@ -25,7 +25,9 @@ def to_ids(cells: pl.Series, gaps: Collection[str] | None = None) -> pl.Series:
     markers = ["", *(gap.lower() for gap in ([*GAPS, "*"] if gaps is None else gaps))]
     # Most ids are plain, and looking at each distinct one costs far more than this test.
     odd = text.filter(~text.str.contains("^[0-9]+$") | text.is_in(markers)).unique()
-    spelt = odd.str.strip_chars().str.normalize("NFC").str.replace(WHOLE, "$1")
+    # An apostrophe in front keeps a spreadsheet from taking an id for a formula.
+    spelt = odd.str.strip_chars().str.strip_chars_start("'")
+    spelt = spelt.str.normalize("NFC").str.replace(WHOLE, "$1")
     spelt = spelt.set(spelt.str.to_lowercase().is_in(markers), None)
     changed = spelt.ne_missing(odd)
     return text.replace(odd.filter(changed), spelt.filter(changed)) if changed.any() else text

@@ -49,7 +49,7 @@ def sample_records(table: Input, label: str | int, settings: TableSettings) -> S
         dropped = [find_column(source.names, name, "drop") for name in settings.drop]
         if label in dropped:
             raise UnmaskError(f"{label!r} is the label, so it cannot be dropped. Keep it.")
-        frame = read_table(source, settings, dropped)
+        frame = read_table(source, settings, dropped).rows
     names = list(frame.columns)
     indexes = [name for name in _saved_indexes(source, frame) if name != label]
     frame = frame.drop(columns=[*dropped, *indexes], errors="ignore")
