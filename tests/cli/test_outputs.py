@@ -1,5 +1,7 @@
 import csv
 import io
+import itertools
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from unmask.audit.output import REPORT, Audit
 from unmask.audit.spreadsheet import to_csv
 from unmask.errors import UnmaskError
 from unmask.folders import write_files
@@ -47,7 +50,7 @@ def test_a_full_disk_leaves_the_old_files_and_no_others(tmp_path, monkeypatch):
         write(path, content)
 
     monkeypatch.setattr(Path, "write_bytes", until_full)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(OSError, match=f"No space.*{tmp_path / 'b'}"):
         write_files(tmp_path, {"a": b"new", "b": b"too much"}, overwrite=True)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
         "a": b"old",
@@ -74,3 +77,47 @@ def test_no_cell_is_a_formula_and_the_text_can_be_restored(names):
     for separator in ",;":
         for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator):
             assert not any(c.lstrip().startswith(tuple("=+-@")) for c in row if c != "-1.5")
+
+
+@pytest.mark.parametrize("moves_done", range(5))
+def test_ctrl_c_during_the_renames_changes_nothing(tmp_path, monkeypatch, moves_done):
+    old = {"a": b"old", "stale": b"old"}
+    write_files(tmp_path, old)
+    move, moves = Path.replace, itertools.count()
+
+    def interrupted(source, target):
+        move(source, target)
+        if next(moves) == moves_done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_files(tmp_path, dict.fromkeys("abc", b"new"), overwrite=True, remove=["stale"])
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == old
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Saved(Audit):
+    PRIVATE = ("ids.csv",)
+    names: list[str]
+    conclusion = None
+
+    def files(self):
+        return {name: name.encode() for name in [REPORT, *self.names]}
+
+
+def test_overwriting_removes_only_the_unedited_files_of_an_earlier_audit(tmp_path):
+    Saved(["stale.csv", "edited.csv", "read.csv"]).save(tmp_path)
+    (tmp_path / "edited.csv").write_text("my notes")
+    (tmp_path / "summary.csv").write_text("mine")
+    Saved(["new.csv"], inputs=[tmp_path / "read.csv"]).save(tmp_path, overwrite=True)
+    left = {path.name for path in tmp_path.iterdir()}
+    assert left == {REPORT, "new.csv", "edited.csv", "read.csv", "summary.csv"}
+
+
+def test_files_with_ids_are_private_even_over_a_public_one(tmp_path):
+    (tmp_path / "ids.csv").touch(0o644)
+    (tmp_path / "usual").touch()
+    Saved(["ids.csv"]).save(tmp_path, overwrite=True)
+    assert (tmp_path / "ids.csv").stat().st_mode & 0o777 == 0o600
+    assert (tmp_path / REPORT).stat().st_mode == (tmp_path / "usual").stat().st_mode
