@@ -1,222 +1,208 @@
-import shlex
-from dataclasses import replace
+"""The audit of a file as it stands, and of a release."""
+
+import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import unmask
-from unmask.audit.traces import assess as traces
-from unmask.audit.traces.options import LEADING_METHODS, TRACE_FILES
-from unmask.location.profiles import METHODS
-from unmask.location.settings import Models
-from unmask.location.study import accuracy_table, fit_and_rank
+from unmask.audit.verdict import percent
+from unmask.location.linkage import ladder
+from unmask.seeding import stream
 
-QUICK = {"methods": ["visits"], "repeats": 2}
-FLAGS = ["--methods", "visits", "--repeats", "2"]
-
-
-def residents(homes, visits=20):
-    """Users who never leave their homes, given as {id: (latitude, longitude)}."""
-    times = pd.date_range("2024-01-01", periods=visits, freq="D")
-    rows = [(user, time, *home) for user, home in homes.items() for time in times]
-    return pd.DataFrame(rows, columns=["user", "time", "latitude", "longitude"])
+QUICK = {"methods": ["visits"], "repeats": 1}
+FLAGS = ["--methods", "visits", "--repeats", "1"]
+KEY = ["scenario", "points", "timed", "attack", "k"]
 
 
-def test_it_gives_the_numbers_of_the_workflow(checkins, box, trials):
-    methods = ["visits", "ml"]
-    risk = unmask.trace_risk(checkins, box=box, grid=8, repeats=4, methods=methods)
-    expected = accuracy_table(fit_and_rank(methods, trials, Models()).ranks)
-    pd.testing.assert_frame_equal(risk.accuracy, expected)
-
-
-def test_each_users_risk_is_one_over_those_who_share_their_cell():
-    shared = dict.fromkeys(["a", "b", "c", "d"], (40.01, -74.09))
-    homes = {**shared, "alone": (40.09, -74.01), "e": (40.01, -74.01), "f": (40.01, -74.01)}
-    box = (40, -74.1, 40.1, -74)
-    risk = unmask.trace_risk(residents(homes), box=box, grid=4, deletion=0, top=2, **QUICK)
-    users = risk.users.set_index("user")
-    assert users.index[0] == "alone"
-    assert users["top_1"].to_dict() == {
-        **dict.fromkeys(shared, 0.25),
-        "alone": 1,
-        "e": 0.5,
-        "f": 0.5,
-    }
-    assert users["top_k"].to_dict() == {**dict.fromkeys(shared, 0.5), "alone": 1, "e": 1, "f": 1}
-    assert np.allclose(users[["chance_1", "chance_k"]], [1 / 7, 2 / 7])
-    assert "first guess: 42.9%" in risk.verdict
-    assert "against 14.3% by chance" in risk.verdict
-    assert "One cell holds 57%" in risk.verdict
-
-
-def test_the_users_risks_add_up_to_the_headline(checkins):
-    risk = unmask.trace_risk(checkins, **QUICK)
-    overall = np.average(risk.users["top_k"], weights=risk.users["traces"] - 1)
-    assert overall == pytest.approx(risk.accuracy.set_index("k").loc[10, "accuracy"])
-    (caution,) = risk.cautions
-    assert "pooled, often the strongest, was not run" in caution
-
-
-def test_a_yardstick_is_never_the_strongest_attack(checkins):
-    risk = unmask.trace_risk(checkins, methods=["oracle", "ml", "visits"], repeats=2)
-    assert risk.accuracy[risk.accuracy["k"] == 10]["accuracy"].argmax() == 0
-    assert risk.strongest == "visits"
-
-
-def test_threads_change_nothing_and_the_seed_does(checkins):
-    options = {"methods": ["emtf-ffbs", "pooled"], "repeats": 2, "users": 20, "grid": 6}
-    one, many = (unmask.trace_risk(checkins, threads=n, **options) for n in (1, 3))
-    assert one.accuracy.equals(many.accuracy)
-    assert one.users.equals(many.users)
-    assert not one.accuracy.equals(unmask.trace_risk(checkins, seed=1, **options).accuracy)
-
-
-def test_default_methods_depend_on_the_size():
-    assert traces._default_methods(250 * 16**2) == list(METHODS)
-    assert traces._default_methods(25_000 * 16**2) == list(LEADING_METHODS)
-
-
-def test_a_box_over_several_cities_is_flagged(checkins):
-    west = checkins.assign(user=checkins["user"] + 1000, longitude=checkins["longitude"] - 14)
-    risk = unmask.trace_risk(pd.concat([checkins, west]), box=(30, -100, 50, -70), **QUICK)
-    assert "one city at a time" in risk.verdict
-
-
-def test_several_cities_without_a_box_are_refused(checkins):
-    west = checkins.assign(user=checkins["user"] + 1000, longitude=checkins["longitude"] - 14)
-    with pytest.raises(unmask.UnmaskError, match="box"):
-        unmask.trace_risk(pd.concat([checkins, west]), **QUICK)
-
-
-def test_a_few_far_off_rows_do_not_stretch_the_box(checkins):
-    far = checkins.head(5).assign(latitude=-33.9, longitude=151.2)
-    risk = unmask.trace_risk(pd.concat([checkins, far]), **{**QUICK, "methods": ["pooled"]})
-    assert risk.settings.box.north - risk.settings.box.south < 1
-    assert risk.cautions == []
-
-
-def test_two_near_cities_in_a_given_box_are_flagged(checkins):
-    other = checkins.assign(user=checkins["user"] + 10**6, latitude=checkins["latitude"] + 1.2)
-    both = pd.concat([checkins, other])
-    places = both[["latitude", "longitude"]]
-    risk = unmask.trace_risk(both, box=[*places.min(), *places.max()], **QUICK)
-    assert "Caution: The box holds several cities" in risk.verdict
-
-
-def test_the_first_guess_breaks_a_tie():
-    """Each user keeps to a place of their own, so that any fair attack has them in its top 10."""
-    user, hour = np.divmod(np.arange(30 * 40), 40)
-    place = np.random.default_rng(0).uniform(0, 0.2, (30, 2, 2))[user, hour % 2]
-    rows = pd.DataFrame(place + 40, columns=["lat", "lon"]).assign(user=user, t=1e9 + 3600 * hour)
-    risk = unmask.trace_risk(rows, methods=["visits", "pooled"], repeats=1, grid=8, top=15)
-    shares = risk.accuracy.set_index(["k", "method"])["accuracy"]
-    assert shares[15].tolist() == [1, 1]
-    assert shares[1, "pooled"] > shares[1, "visits"]
-    assert risk.strongest == "pooled"
-    assert "better at the first guess" not in risk.verdict
-    assert "pooled is better at the first guess" in replace(risk, strongest="visits").verdict
-
-
-def test_a_huge_cell_is_given_in_plain_figures(checkins):
-    verdict = unmask.trace_risk(checkins, box=[-90, -180, 90, 180], **QUICK).verdict
-    assert "about 1250 x 2500 km" in verdict
-
-
-def test_ids_that_a_spreadsheet_has_cut_are_refused(checkins):
-    cut = checkins.assign(user=(checkins["user"] * 10**11 + 10**17).map("{:.5E}".format))
-    with pytest.raises(unmask.UnmaskError, match="lost digits"):
-        unmask.trace_risk(cut, **QUICK)
-
-
-def test_coarse_cells_are_flagged(checkins):
-    risk = unmask.trace_risk(checkins, box=(40, -75, 42, -73), grid=4, **QUICK)
-    assert "A cell is 56 km across" in risk.verdict
-
-
-def test_the_verdict_counts_dropped_rows_by_cause(checkins, box):
-    nowhere = checkins.head(3).assign(latitude=0, longitude=0)
-    twice = checkins[checkins["latitude"].between(40.6, 40.8)].query("-74 < longitude < -73.9")
-    risk = unmask.trace_risk(pd.concat([checkins, nowhere, twice.head(2)]), box=box, **QUICK)
-    assert "(0, 0) (3 dropped)" in risk.verdict
-    assert "duplicates (2 dropped)" in risk.verdict
-
-
-def test_asking_for_more_users_than_there_are_is_said(checkins):
-    assert "Only 60 users are eligible" in unmask.trace_risk(checkins, users=99, **QUICK).verdict
-
-
-def test_the_command_writes_its_files_and_a_defence_lowers_the_risk(
-    unmask_command, checkin_file, box, tmp_path
-):
-    def top_1(*flags):
-        arguments = [checkin_file, "--out", tmp_path, "--overwrite", "--box", *box, *FLAGS, *flags]
-        result = unmask_command("traces", *arguments)
-        assert result.exit_code == 0, result.output
-        accuracy = pd.read_csv(tmp_path / "deanonymization.csv")["accuracy"][0]
-        assert f"first guess: {accuracy:.1%}" in result.stdout
-        return accuracy
-
-    assert top_1() > 5 / 60
-    assert top_1("--defence", "merge", "--strength", "16") == pytest.approx(1 / 60, abs=0.01)
-    assert {path.name for path in tmp_path.iterdir()} == set(TRACE_FILES)
-    assert "region merging" in (tmp_path / "report.html").read_text("utf-8")
-
-
-def test_columns_can_be_given_by_name_or_position(unmask_command, checkins, checkin_file, tmp_path):
-    odd = checkins.set_axis(["wer", "wann", "Breite", "Länge", "Ort"], axis=1)
-    odd.to_csv(tmp_path / "odd.csv", sep=";", decimal=",", index=False, encoding="cp1252")
-    flags = shlex.split("--user WER --time 2 --latitude Breite --longitude Länge --encoding cp1252")
-    unmask_command("traces", tmp_path / "odd.csv", "--out", tmp_path / "a", *FLAGS, *flags)
-    unmask_command("traces", checkin_file, "--out", tmp_path / "b", *FLAGS)
-    assert (tmp_path / "a/users.csv").read_text() == (tmp_path / "b/users.csv").read_text()
-
-
-def test_ids_stay_text(tmp_path):
-    homes = {"<script>alert(1)</script>": (40.01, -74.01), "=1+1": (40.09, -74.09)}
-    unmask.trace_risk(residents(homes), box=(40, -74.1, 40.1, -74), **QUICK).save(tmp_path)
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert "&lt;script&gt;" in page
-    assert "<script" not in page
-    assert "'=1+1" in set(pd.read_csv(tmp_path / "users.csv")["user"])
-
-
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        ("--grid 65", "less than or equal to 64"),
-        ("--users 100001", "less than or equal to 100000"),
-        ("--users 100000 --grid 64", "at most 26,855 users"),
-        ("--deletion 80", "less than 1"),
-        ("--deletion nan", "deletion"),
-        ("--methods visit", "choose from random"),
-        ("--methods oracle,random", "add an attack"),
-        ("--box 41 -74 40 -73", "south < north"),
-        ("--defence hide", "both --defence and --strength"),
-        ("--strength 2", "both --defence and --strength"),
-        ("--defence hide --strength 2", "from 0 to below 1"),
-    ],
-)
-def test_bad_options_are_refused_before_the_file_is_read(unmask_command, tmp_path, flags, message):
-    (tmp_path / "empty.csv").touch()
-    result = unmask_command(
-        "traces", tmp_path / "empty.csv", "--out", tmp_path / "out", *flags.split()
+@pytest.fixture(scope="module")
+def people():
+    """40 people with 24 rows each, at three places of their own and at times of their own."""
+    rng, user = stream(0, "people"), np.repeat(np.arange(40), 24)
+    places = rng.uniform(0, 0.3, (40, 3, 2))[user, np.arange(len(user)) % 3] + (40.6, -74.1)
+    seconds = np.sort(rng.integers(0, 10**7, (40, 24))).ravel()
+    return pd.DataFrame(places.round(6), columns=["latitude", "longitude"]).assign(
+        user=[f"person-{number}" for number in user],
+        time=pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds, "s"),
     )
-    assert result.exit_code != 0
-    assert message in result.stderr
-    assert not (tmp_path / "out").exists()
 
 
-def test_too_few_users_leave_no_folder(unmask_command, checkins, tmp_path):
-    checkins[checkins["user"] == 0].to_csv(tmp_path / "one.csv", index=False)
-    result = unmask_command("traces", tmp_path / "one.csv", "--out", tmp_path / "out")
-    assert result.exit_code == 1
-    assert "Too few users" in result.stderr
-    assert not (tmp_path / "out").exists()
+@pytest.fixture
+def published(people):
+    """The people under new ids, and the key."""
+    traces = dict(zip(people["user"].unique(), stream(0, "ids").permutation(40), strict=True))
+    key = pd.DataFrame({"trace": traces.values(), "user": traces.keys()})
+    return people.assign(trace=people["user"].map(traces)).drop(columns="user"), key
 
 
-def test_a_wrong_kind_of_input_and_negative_threads_are_refused(checkins):
-    with pytest.raises(unmask.UnmaskError, match=r"pandas data frame .* not a numpy\.ndarray"):
-        unmask.trace_risk(checkins.to_numpy())
-    with pytest.raises(unmask.UnmaskError, match="None for all cores"):
-        unmask.trace_risk(checkins, threads=-1)
+def first_guess(risk, scenario, points, timed=False):
+    rows = risk.scenarios.set_index(KEY).sort_index().loc[scenario, str(points), timed]
+    return rows.xs(1, level="k")["accuracy"].max()
+
+
+def test_the_command_reports_the_file_as_it_stands(unmask_command, people, tmp_path):
+    people.to_csv(file := tmp_path / "secret-name.csv", index=False)
+    out = tmp_path / "out"
+    result = unmask_command("traces", file, "--out", out, *FLAGS, "--json", "--fail-above", 0.1)
+    assert result.exit_code == 3
+    verdict = json.loads(result.stdout)
+    assert verdict["risk"] == 1
+    assert verdict["verdict"].startswith("Highest risk: 100.0%")
+
+    scenarios = pd.read_csv(out / "scenarios.csv")
+    assert list(scenarios) == [*KEY, "accuracy", "low", "high", "chance", "assessed"]
+    assert set(scenarios["scenario"]) == {"sightings", "history", "fragments"}
+    assert set(scenarios["k"]) == {1, 10}
+    assert not scenarios.duplicated(KEY).any()
+    assert scenarios.notna().all(axis=None)
+
+    users = pd.read_csv(out / "users.csv")
+    assert set(users["user"]) == set(people["user"])
+    assert (users["risk"] == 1).all()
+    assert (out / "users.csv").stat().st_mode & 0o077 == 0
+    page = re.sub(r"base64,[^\"]+", "", (out / "report.html").read_text("utf-8"))
+    assert not re.search(r"person-\d|secret-name|40\.[6-9]\d|-7[34]\.\d", page)
+
+
+@pytest.mark.parametrize(("share", "status"), [("1", 0), ("10", 2), ("nan", 2)])
+def test_the_threshold_is_a_share(unmask_command, checkin_file, tmp_path, share, status):
+    flags = [*FLAGS, "--fail-above", share]
+    assert unmask_command("traces", checkin_file, "--out", tmp_path, *flags).exit_code == status
+
+
+def test_a_share_is_never_rounded_to_none_or_all():
+    shares = [0, 4e-9, 0.00004, 0.00099, 0.25, 0.99999, 1]
+    expected = ["0.0%", "0.0000004%", "0.004%", "0.1%", "25.0%", "99.9%", "100.0%"]
+    assert list(map(percent, shares)) == expected
+
+
+def test_one_rare_place_is_no_all_clear():
+    rows = pd.DataFrame({"user": np.repeat(np.arange(10), 200), "place": "station"})
+    rows.loc[0, "place"] = "clinic"
+    risk = unmask.trace_risk(rows)
+    first, *others = risk.users.itertuples()
+    assert (first.user, first.risk, first.worst_case_1) == ("0", 1, 1)
+    assert [other.worst_case_2 for other in others] == pytest.approx([0.1] * 9)
+    assert "Skipped timed sightings and timed history" in risk.verdict
+    assert "Skipped fragments: There are no coordinates" in risk.verdict
+    assert risk.accuracy.empty
+
+
+def test_people_outside_the_sample_get_no_all_clear(people, monkeypatch):
+    monkeypatch.setattr(ladder, "TARGETS", 5)
+    risk = unmask.trace_risk(people, **QUICK)
+    assert "random sample" in risk.verdict
+    assert (risk.users["risk"] == 1).all()
+    users = unmask.trace_risk(people, defence="laplace:1000", users=2, **QUICK).users
+    unmeasured = users[users["reason"].str.contains("not in the sample")]
+    assert len(unmeasured) > 0
+    assert unmeasured["risk"].isna().all()
+
+
+@pytest.mark.parametrize("rows_each", [1, 30])
+def test_people_who_are_all_alike_are_at_chance(tmp_path, rows_each):
+    user, day = np.divmod(np.arange(4 * rows_each), rows_each)
+    rows = pd.DataFrame({"user": user, "time": pd.to_datetime(day + 19000, unit="D")})
+    risk = unmask.trace_risk(rows.assign(latitude=48.1, longitude=11.5), **QUICK)
+    assert risk.conclusion.risk == pytest.approx(0.25)
+    risk.save(tmp_path)
+    assert pd.read_csv(tmp_path / "users.csv")["risk"].tolist() == [0.25] * 4
+
+
+def test_a_keyed_release_is_as_risky_as_its_original(people, published):
+    release, key = published
+    risk = unmask.trace_risk(people, release=release.sample(frac=1, random_state=0), key=key)
+    assert risk.conclusion.risk == 1
+    assert "fragments" in risk.conclusion.skipped
+    values = risk.comparison.groupby(["measure", "data"])["value"].max()
+    assert values["risk", "unchanged"] == 1
+    assert values["overall", "release"] == values["density", "shuffled"] == 0
+    assert values["flows", "shuffled"] > 0.5
+    assert not risk.comparison.duplicated(["data", "measure", *KEY[:3]]).any()
+
+
+def test_a_key_may_name_the_people_of_the_file_itself(people, published):
+    release, key = published
+    risk = unmask.trace_risk(release, key=key, known=people)
+    assert set(risk.users["user"]) == set(people["user"])
+    assert first_guess(risk, "history", "all") == 1
+
+
+def test_rows_dealt_out_among_people_are_near_chance(people):
+    release = people.assign(user=stream(0, "deal").permutation(people["user"].to_numpy()))
+    risk = unmask.trace_risk(people, release=release)
+    assert risk.conclusion.risk < 0.25
+    assert "A wrong key gives the same result" in risk.verdict
+
+
+def test_people_missing_from_the_release_are_assessed_and_not_found(people):
+    risk = unmask.trace_risk(people, release=people.head(10 * 24))
+    assert first_guess(risk, "sightings", 2, True) == 0.25
+    assert (risk.users["risk"] > 0).sum() == 10
+
+
+def test_files_that_do_not_belong_together_are_refused(people, published):
+    release, key = published
+    renamed = people.assign(user="x" + people["user"])
+    wrong = key.assign(user=np.roll(key["user"], 1))
+    venues = people[["user", "time"]].assign(place=np.arange(len(people)) % 7)
+    cases = [
+        ({"release": release}, "not in the original.*`key`"),
+        ({"release": release, "key": key.head(39)}, "misses 1 of the 40"),
+        ({"release": release, "key": key.assign(user=key["trace"])}, "users in the key"),
+        ({"release": release, "key": wrong}, "of another person"),
+        ({"release": release.assign(latitude=40.0), "key": wrong}, "of another person"),
+        ({"known": renamed}, "same user ids"),
+        ({"release": venues}, "no sign of safety"),
+        ({"release": people, "pseudonym": "trip"}, "Neither file"),
+        ({"defence": "suppress:50"}, "leave no row"),
+    ]
+    for options, message in cases:
+        with pytest.raises(unmask.UnmaskError, match=message):
+            unmask.trace_risk(people, **options)
+
+
+def test_the_pseudonym_may_be_a_column_of_the_release_alone(people):
+    risk = unmask.trace_risk(
+        people, release=people.assign(trip=people.index // 6), pseudonym="trip"
+    )
+    assert "in 160 traces" in risk.verdict
+
+
+@pytest.mark.parametrize("option", ["--release", "--key", "--known"])
+def test_no_input_is_replaced(unmask_command, checkin_file, tmp_path, option):
+    (mine := tmp_path / "users.csv").write_text("mine")
+    result = unmask_command("traces", checkin_file, option, mine, "--out", tmp_path, "--overwrite")
+    assert "would replace" in result.stderr
+    assert mine.read_text() == "mine"
+
+
+def test_defences_compose_in_the_order_given(unmask_command, people, tmp_path):
+    people.to_csv(file := tmp_path / "people.csv", index=False)
+
+    def run(flags):
+        return unmask_command("traces", file, "--out", tmp_path / "o", *FLAGS, *flags.split())
+
+    assert "leave no row" in run("--defence suppress:2 --defence round --strength 1000000").stderr
+    result = run("--defence round --defence drop-times --defence suppress:2 --strength 1000000")
+    assert "then dropped times, then rare places removed" in result.stdout
+    scenarios = pd.read_csv(tmp_path / "o/scenarios.csv").query("k == 1")
+    assert not scenarios["timed"].any()
+    assert scenarios["accuracy"].max() < 0.06
+    assert "unchanged file's highest risk is 100.0%" in result.stdout
+
+
+def test_a_defence_of_the_attackers_knowledge_is_flagged(people):
+    blurred = {"name": "round", "strength": 1e6, "target": "training"}
+    risk = unmask.trace_risk(people, defence=blurred, **QUICK)
+    assert first_guess(risk, "sightings", 2) < 0.2
+    assert "changes nothing in the release" in risk.verdict
+
+
+def test_errors_name_the_commands_own_options(unmask_command, people, published, tmp_path):
+    people.to_csv(file := tmp_path / "people.csv", index=False)
+    published[0].to_csv(release := tmp_path / "release.csv", index=False)
+    result = unmask_command("traces", file, "--release", release, "--out", tmp_path / "out")
+    assert "Set the option --key" in result.stderr

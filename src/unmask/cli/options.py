@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from unmask.audit.output import check_destination, files_among
+from unmask.data.options import TimeUnit
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -40,6 +41,31 @@ def json_and_threshold[Command: Callable[..., None]](command: Command) -> Comman
     )
 
 
+def location_columns[Command: Callable[..., None]](command: Command) -> Command:
+    """The options of `CheckInOptions` that say what each column holds."""
+    roles = {
+        "user": "Whose a row is. Each COLUMN is a name, or a position from 1.",
+        "pseudonym": "What ties the released rows into traces; by default the user.",
+        "time": "When.",
+        "latitude": "In degrees.",
+        "longitude": "In degrees.",
+        "place": "Place ids, beside coordinates or in their stead.",
+    }
+    roles |= {f"end-{role}": "Of a trip's end." for role in list(roles)[2:]}
+    return _with(
+        command,
+        *(click.option(f"--{role}", metavar="COLUMN", help=text) for role, text in roles.items()),
+        click.option(
+            "--time-unit",
+            type=click.Choice(get_args(TimeUnit.__value__)),
+            help="Of times that are plain numbers.",
+        ),
+        click.option(
+            "--drop", metavar="A,B", callback=comma_separated, help="Columns to leave out."
+        ),
+    )
+
+
 def reading_and_running[Command: Callable[..., None]](command: Command) -> Command:
     return _with(
         command,
@@ -61,6 +87,12 @@ def reading_and_running[Command: Callable[..., None]](command: Command) -> Comma
         click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
         click.option(
             "--encoding", metavar="NAME", show_default="utf-8", help="Of a text file, as in cp1252."
+        ),
+        click.option(
+            "--gaps",
+            metavar="A,B",
+            callback=comma_separated,
+            help="All that marks a missing value, in place of the usual markers.",
         ),
         click.option("--seed", default=0, metavar="N", help="Decides every random draw."),
         click.option(

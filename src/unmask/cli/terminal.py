@@ -35,10 +35,17 @@ class Commands(click.Group):
             message = f"{error.filename}: {error.strerror}" if named else str(error)
             raise click.ClickException(message) from None
         except UnmaskError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(self._with_flags(str(error), ctx)) from None
         except KeyboardInterrupt:
             click.echo("\nStopped.", err=True)
             ctx.exit(INTERRUPTED)
+
+    def _with_flags(self, message: str, ctx: click.Context) -> str:
+        """A message names an option by its keyword, as in `time_unit`."""
+        for option in self.commands[ctx.invoked_subcommand or ""].params:
+            if isinstance(option, click.Option):
+                message = message.replace(f"`{option.name}`", option.opts[0])
+        return message
 
 
 def finish(

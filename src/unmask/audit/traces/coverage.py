@@ -1,4 +1,4 @@
-"""Notice when the box, the grid, the cohort or the methods makes a measured risk misleading."""
+"""Notice when the box, grid, cohort or methods make the scenario `fragments` misleading."""
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def coverage_cautions(cohort: Fragments, grid: Grid, settings: TraceSettings) ->
         cautions.append(f"Only {cohort.users:,} users are eligible, not {settings.users:,}.")
     if cohort.users < FEW_USERS:
         cautions.append(f"With {cohort.users} users the figures are rough, and chance is high.")
-    if settings.methods and USUALLY_STRONGEST not in settings.methods:
+    if USUALLY_STRONGEST not in settings.methods:
         cautions.append(
             f"The attack {USUALLY_STRONGEST}, often the strongest, was not run, so the risk may be "
             "understated. Add it to the methods."

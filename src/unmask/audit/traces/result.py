@@ -1,6 +1,6 @@
-"""What `trace_risk` found: tables, a verdict, a figure and a report."""
+"""What `trace_risk` found: tables, a verdict, figures and a report."""
 
-import os
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,146 +8,123 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from unmask.audit.output import REPORT, Audit
+from unmask.audit.report import render_report, risk_against_knowledge
 from unmask.audit.spreadsheet import to_csv
-from unmask.audit.traces.coverage import cell_km
-from unmask.audit.traces.options import TRACE_FILES, TraceSettings
+from unmask.audit.traces.fragments import FragmentRisk
+from unmask.audit.traces.ladder import ladder_rows
+from unmask.audit.traces.options import TraceSettings
+from unmask.audit.traces.releases import SCENARIO_KEY
+from unmask.audit.verdict import Verdict, percent
 from unmask.figures.accuracy import accuracy_against_k
 from unmask.figures.theme import render
-from unmask.folders import write_files
-from unmask.location.grid import Grid
-from unmask.location.profiles import CHANCE, is_attack
-from unmask.pages.render import render_page
+from unmask.location.defences import COSTS
+from unmask.location.profiles import CHANCE
 
-USERS_SHOWN = 10
+COMPARED = {"release": "release", "unchanged": "unchanged file", "shuffled": "shuffled control"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TraceRisk:
+class TraceRisk(Audit):
+    PRIVATE = ("users.csv",)
+
     settings: TraceSettings
-    """As they were used: with the box, the methods, the users and `top` filled in."""
-    strongest: str
-    """The attack with the best accuracy at `settings.top`; never a yardstick."""
-    accuracy: pd.DataFrame
-    """Columns method, k, accuracy, low and high."""
+    """As they were used: if `fragments` ran, with its box, users and `top` filled in."""
+    scenarios: pd.DataFrame
+    """Columns scenario, points, timed, attack, k, accuracy, low, high, chance and assessed."""
     users: pd.DataFrame
-    """Columns user, traces, top_1, chance_1, k, top_k, chance_k and attack."""
+    """Everyone: their highest risk, its reason, their worst cases, and those of `fragments`."""
+    comparison: pd.DataFrame | None
+    """Risks and costs of a changed release, the unchanged file and a shuffled control."""
     filters: pd.DataFrame
-    """Columns step, rows and users: what is left after each filter."""
-    cautions: list[str]
+    """Columns step, rows and users: what is left after reading, and then for `fragments`."""
+    fragments: FragmentRisk | None
+    summary: Verdict
+    drivers: list[str]
+    advice: list[tuple[str, str]]
 
     @property
-    def verdict(self) -> str:
-        cautions = (f"Caution: {caution}" for caution in self.cautions)
-        return "\n".join([*self._rows_left(), *self._setting(), *self._finding(), *cautions])
+    def conclusion(self) -> Verdict:
+        return self.summary
 
-    def __repr__(self) -> str:
-        return self.verdict
+    @property
+    def cautions(self) -> list[str]:
+        return list(self.summary.cautions)
+
+    @property
+    def strongest(self) -> str | None:
+        """The attack of `fragments` with the best accuracy at `settings.top`."""
+        return self.fragments.strongest if self.fragments else None
+
+    @property
+    def accuracy(self) -> pd.DataFrame:
+        """Of `fragments`, and empty without it: columns method, k, accuracy, low and high."""
+        empty = pd.DataFrame(columns=["method", "k", "accuracy", "low", "high"])
+        return self.fragments.accuracy if self.fragments else empty
+
+    def figures(self) -> dict[str, Figure]:
+        """Risk against knowledge and, if `fragments` ran, its accuracy against K."""
+        others = {COMPARED[it]: shares for it, shares in self._beside().items() if it != "release"}
+        figures = {"scenarios": risk_against_knowledge(self.summary.ladder, others)}
+        return figures | ({"deanonymization": self.figure()} if self.fragments else {})
 
     def figure(self) -> Figure:
-        """Accuracy against K, with chance."""
-        k = np.arange(1, len(self.users) + 1)
+        """The accuracy of `fragments` against K. Without that scenario, risk against knowledge."""
+        if not self.fragments:
+            return self.figures()["scenarios"]
+        k = np.arange(1, self.fragments.plan.cohort.users + 1)
         shares = dict.fromkeys(("accuracy", "low", "high"), k / len(k))
         chance = pd.DataFrame({"method": CHANCE, "k": k, **shares})
         others = self.accuracy[self.accuracy["method"] != CHANCE]
+        others = others.assign(method=others["method"].map(lambda method: Path(method).name))
         return accuracy_against_k(pd.concat([chance, others]))
 
-    def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write the report, the two tables and the figure."""
-        image = render(self.figure(), "png")
-        page = render_page(
+    def files(self) -> dict[str, bytes]:
+        images = {name: render(figure, "png") for name, figure in self.figures().items()}
+        # A box around few people betrays where they live, and a method may be a path.
+        settings = self.settings.model_dump(mode="json", exclude={"box"}, exclude_none=True)
+        settings["methods"] = [Path(method).name for method in self.settings.methods]
+        page = render_report(
             "traces.html",
             __package__,
+            self.summary,
+            images["scenarios"],
             risk=self,
-            setting=self._setting(),
-            finding=self._finding(),
-            image=image,
-            methods=self._by_method(),
-            exposed=self._most_exposed(),
-            filters=self._dropped(),
+            images=images,
+            compared=None if self.comparison is None else self._compared(self.comparison),
+            settings=json.dumps(settings, indent=2, ensure_ascii=False),
         )
-        contents = page.encode(), to_csv(self.accuracy), image, to_csv(self.users)
-        write_files(Path(folder), dict(zip(TRACE_FILES, contents, strict=True)), overwrite)
+        tables = {
+            "scenarios": self.scenarios,
+            "users": self.users,
+            "comparison": self.comparison,
+            "deanonymization": self.accuracy if self.fragments else None,
+        }
+        return {
+            REPORT: page,
+            **{f"{name}.csv": to_csv(it) for name, it in tables.items() if it is not None},
+            **{f"{name}.png": image for name, image in images.items()},
+        }
 
-    def _ks(self) -> list[int]:
-        return sorted({1, self.settings.top})
+    def _beside(self) -> dict[str, list[float]]:
+        """For each data of the comparison, its risk at each rung of the ladder, or NaN."""
+        if self.comparison is None:
+            return {}
+        rungs = ladder_rows(self.scenarios)[SCENARIO_KEY]
+        risks = self.comparison[self.comparison["measure"] == "risk"].astype({"timed": bool})
+        return {
+            data: rungs.merge(risks[risks["data"] == data], how="left")["value"].tolist()
+            for data in COMPARED
+        }
 
-    def _estimate(self, method: str, k: int) -> str:
-        row = self.accuracy[self.accuracy["method"] == method].iloc[k - 1]
-        return f"{_percent(row['accuracy'])} ({_percent(row['low'])} to {_percent(row['high'])})"
-
-    def _rows_left(self) -> list[str]:
-        (first, _, total, _), *steps = self._dropped().itertuples(index=False)
-        cuts = [f"  {left:,} {step} ({lost:,} dropped)" for step, lost, left, _ in steps if lost]
-        return [f"{total:,} rows {first}", *cuts]
-
-    def _setting(self) -> list[str]:
-        settings = self.settings
-        assert settings.box is not None
-        height, width = map(_three_digits, cell_km(Grid.regular(settings.box, settings.grid)))
-        lines = [
-            f"{len(self.users):,} users in the box {' '.join(f'{e:.7g}' for e in settings.box)}, "
-            f"on {settings.grid} x {settings.grid} cells of about {height} x {width} km.",
-            f"The attacker knows one trace of {settings.trace_length} locations per user, "
-            f"with {settings.deletion * 100:g}% of them deleted.",
-        ]
-        if defence := settings.defence:
-            traces = "released" if defence.target == "release" else "known"
-            lines.append(f"Defence, known to the attacker: {defence}, on the {traces} traces.")
-        return lines
-
-    def _finding(self) -> list[str]:
-        lines = [f"Strongest attack: {self.strongest}. Share of traces, with its 95% interval:"]
-        for k in self._ks():
-            place = "is its first guess" if k == 1 else f"is in its top {k}"
-            lines.append(
-                f"  the user {place}: {self._estimate(self.strongest, k)}, "
-                f"against {_percent(k / len(self.users))} by chance"
-            )
-        rows = self.accuracy[self.accuracy["k"] == 1]
-        firsts: dict[str, float] = dict(zip(rows["method"], rows["accuracy"], strict=True))
-        best = max(filter(is_attack, firsts), key=firsts.__getitem__)
-        if round(firsts[best], 3) > round(firsts[self.strongest], 3):
-            lines.append(f"  {best} is better at the first guess: {self._estimate(best, 1)}")
-        return lines
-
-    def _by_method(self) -> pd.DataFrame:
-        rows = [
-            {
-                "Method": method,
-                "Kind": "attack" if is_attack(method) else "yardstick",
-                **{f"Top {k}": self._estimate(method, k) for k in self._ks()},
-            }
-            for method in self.accuracy["method"].unique()
-        ]
-        return pd.DataFrame(rows)
-
-    def _most_exposed(self) -> pd.DataFrame:
-        users = self.users.head(USERS_SHOWN)
-        return pd.DataFrame(
-            {
-                "User": users["user"].astype(str),
-                "Traces": users["traces"],
-                "Top 1": users["top_1"].map(_percent),
-                f"Top {self.settings.top}": users["top_k"].map(_percent),
-            }
-        )
-
-    def _dropped(self) -> pd.DataFrame:
-        rows = self.filters["rows"]
-        return pd.DataFrame(
-            {
-                "Step": self.filters["step"],
-                "Rows dropped": (rows.shift(fill_value=rows.iloc[0]) - rows),
-                "Rows left": rows,
-                "Users left": self.filters["users"],
-            }
-        )
-
-
-def _three_digits(number: float) -> str:
-    return np.format_float_positional(number, 3, fractional=False, trim="-")
-
-
-def _percent(share: float) -> str:
-    """With one decimal, or with as many as a small share needs."""
-    return f"{share:.1%}" if share >= 0.001 or share == 0 else f"{share * 100:.1g}%"
+    def _compared(self, comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        risks = pd.DataFrame(self._beside(), [it.knows for it in self.summary.ladder]).dropna()
+        costs = comparison[comparison["measure"] != "risk"]
+        costs = costs.pivot_table("value", "measure", "data", sort=False).rename(index=COSTS)
+        tables = {"Someone who knows": risks.map(percent), "Loss in": costs.map("{:.2f}".format)}
+        return {
+            heading: table.rename(columns=COMPARED)
+            .rename(columns=str.capitalize)
+            .reset_index(names=heading)
+            for heading, table in tables.items()
+        }

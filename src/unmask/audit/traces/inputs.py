@@ -1,0 +1,173 @@
+"""Read an audit's files, and refuse those that do not belong together.
+
+Files that share nothing would leave every attack at chance, which reads as safety.
+"""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from unmask.audit.traces.copies import check_copies
+from unmask.data.columns import find_column
+from unmask.data.formats import Input, opened
+from unmask.data.locations import Locations, read_key, read_locations
+from unmask.data.options import CheckInOptions, FileOptions
+from unmask.errors import UnmaskError
+from unmask.location.linkage import Dataset, to_traces
+
+COLUMN_OPTIONS = CheckInOptions.model_fields.keys() - {
+    *FileOptions.model_fields,
+    "time_unit",
+    "drop",
+}
+# If more of the ids than this fail to match, on both sides, the files name people differently.
+MOST_UNMATCHED = 0.5
+
+
+@dataclass(frozen=True)
+class Inputs:
+    original: Locations
+    unchanged: Dataset
+    """FILE as its own release."""
+    given: Dataset
+    """With the release that was given, or else the same."""
+    notes: list[str]
+    cautions: list[str]
+
+
+def read_inputs(
+    file: Input,
+    options: CheckInOptions,
+    release: Input | None = None,
+    key: Input | None = None,
+    known: Input | None = None,
+) -> Inputs:
+    own = options
+    if release is not None and not _has(_names(file, options), options.pseudonym):
+        own = options.but(pseudonym=None)
+    keyed = key is not None and release is None
+    original = read_locations(file, _for_key(file, own) if keyed else own)
+    notes, cautions = list(original.notes), []
+    # Positions are those of FILE; in the other files its columns are found by name.
+    named = {role: original.columns[role] for role in COLUMN_OPTIONS if getattr(own, role)}
+    others = options.but(**named, header=None, sheet=None)
+    rows, released, past = original.rows, None, None
+    if keyed:
+        rows = _apply_key(rows, key, others).dropna(subset="user")
+    people = pd.Index(rows["user"].unique())
+    if len(people) < 2:
+        raise UnmaskError(
+            f"Too few users: {len(people)}, and an attack needs 2 to choose between. "
+            "Check the option `user`, or supply more data."
+        )
+    if release is not None:
+        reading = _fitted(release, others)
+        if options.pseudonym and not (own.pseudonym or reading.pseudonym):
+            raise UnmaskError(
+                f"Neither file has a column {options.pseudonym!r}. Correct the option `pseudonym`."
+            )
+        read = read_locations(release, reading if key is None else _for_key(release, reading))
+        released = _comparable(read.rows, rows, "release")
+        released = released if key is None else _apply_key(released, key, others)
+        notes += [f"In the release: {note}" for note in read.notes if note not in original.notes]
+        cautions += _check_people(people, released, "release" if key is None else "key")
+    if known is not None:
+        read = read_locations(known, _fitted(known, others.but(pseudonym=None)))
+        past = _comparable(read.rows, rows, "known file")
+        if released is not None:
+            _comparable(past, released, "known file")
+        notes += [f"In the known file: {note}" for note in read.notes if note not in original.notes]
+        cautions += _check_known(people, past)
+    unchanged = given = to_traces(rows, None, past, original.further)
+    if released is not None:
+        given = to_traces(rows, released, past, original.further)
+        cautions += check_copies(given)
+    original = Locations(**vars(original) | {"rows": rows})
+    return Inputs(original, unchanged, given, notes, cautions)
+
+
+def _names(source: Input, options: CheckInOptions) -> list[str]:
+    with opened(source, options) as table:
+        index = source.index.names if isinstance(source, pd.DataFrame) else []
+        return [*table.names, *(str(name) for name in index if name is not None)]
+
+
+def _has(names: list[str], column: str | int | None) -> bool:
+    try:
+        return column is not None and bool(find_column(names, column, ""))
+    except UnmaskError:
+        return False
+
+
+def _fitted(source: Input, options: CheckInOptions) -> CheckInOptions:
+    """Without the options for columns that this file lacks."""
+    names = _names(source, options)
+    lacking = {role: None for role in COLUMN_OPTIONS if not _has(names, getattr(options, role))}
+    return options.but(**lacking, drop=[name for name in options.drop if _has(names, name)])
+
+
+def _for_key(source: Input, options: CheckInOptions) -> CheckInOptions:
+    """A keyed file names no users, so its traces are read in their place."""
+    trace = "trace" if _has(_names(source, options), "trace") else options.user
+    return options.but(user=options.pseudonym or trace, pseudonym=None)
+
+
+def _apply_key(rows: pd.DataFrame, key: Input, options: CheckInOptions) -> pd.DataFrame:
+    owners = read_key(key, FileOptions(encoding=options.encoding)).set_index("trace")["user"]
+    traces = pd.Index(rows["user"].unique())
+    if len(missed := traces.difference(owners.index)):
+        raise UnmaskError(
+            f"The key misses {len(missed):,} of the {len(traces):,} released traces, such as "
+            f"{missed[0]!r}. Give the key that was made with this release. For a trace of nobody, "
+            "add a row with a user who is not in the original."
+        )
+    return rows.assign(pseudonym=rows["user"], user=rows["user"].map(owners))
+
+
+def _comparable(rows: pd.DataFrame, original: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Without place ids of a numbering of its own. Refused if no kind of place is then shared."""
+    if "place" in rows and "place" in original:
+        if pd.Index(rows["place"].dropna().unique()).isin(original["place"].unique()).any():
+            return rows
+        rows = rows.drop(columns="place")
+    if "latitude" not in rows or "latitude" not in original:
+        raise UnmaskError(
+            f"The {name} shares neither coordinates nor any place id with the other files, so "
+            "nothing can be compared. That is no sign of safety: renamed places can be recognised. "
+            "Give all files coordinates or the same place ids, and check the option `place`."
+        )
+    return rows
+
+
+def _check_people(people: pd.Index, released: pd.DataFrame, source: str) -> list[str]:
+    ids = pd.Index(released["user"].unique())
+    strangers, absent = ids.difference(people), people.difference(ids)
+    if len(strangers) > MOST_UNMATCHED * len(ids) and len(absent) > MOST_UNMATCHED * len(people):
+        remedy = "Give the right key" if source == "key" else "Set the option `key` to its key"
+        raise UnmaskError(
+            f"{len(strangers):,} of the {len(ids):,} users in the {source} are not in the "
+            f"original, such as {strangers[0]!r}, where the original has {absent[0]!r}. Scoring "
+            f"needs to know whose each trace is. {remedy}, with the columns trace and user."
+        )
+    if len(strangers):
+        return [
+            f"{len(strangers):,} of the {len(ids):,} users in the {source} are not in the "
+            "original, so finding them counts for nothing. If their ids are only spelt "
+            "differently, the risk is understated."
+        ]
+    return []
+
+
+def _check_known(people: pd.Index, past: pd.DataFrame) -> list[str]:
+    ids = pd.Index(past["user"].unique())
+    if not (shared := len(ids.intersection(people))):
+        raise UnmaskError(
+            f"No user of the known file is in the original: it has {ids[0]!r} where the original "
+            f"has {people[0]!r}. Give both the same user ids."
+        )
+    if shared < max(len(ids), len(people)):
+        return [
+            f"The known file has {len(ids):,} users, of whom {shared:,} are among the "
+            f"{len(people):,} of the original. The scenario `history` assesses only those."
+        ]
+    return []
