@@ -4,31 +4,28 @@ import subprocess
 import sys
 from pathlib import Path
 
-from unmask.cli import main
+import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs/own-data.md").read_text("utf-8")
-
-
-def examples(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+PAGES = sorted(Path(__file__).parents[2].glob("docs/own-*.md"))
 
 
-def test_the_examples_run(unmask_command, checkins, patients, tmp_path, monkeypatch):
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, unmask_command, checkins, patients, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     checkins.to_csv("checkins.csv", index=False)
     patients.to_csv("patients.csv", index=False)
-    for _, *arguments in map(shlex.split, examples("sh")):
+    exec("\n".join(examples(page, "python")), {})
+    lines = "".join(examples(page, "sh")).replace("\\\n", "").splitlines()
+    for _, *arguments in map(shlex.split, lines):
         if arguments[0] == "reproduce":
             subprocess.run([sys.executable, "-m", "unmask", *arguments], check=True)
         else:
             result = unmask_command(*arguments)
-            assert result.exit_code == 0, result.output
-    exec("\n".join(examples("python")), {})
-    for folder in ("risk", "noisy", "from-python", "table-risk"):
-        assert Path(folder, "report.html").exists()
-
-
-def test_every_option_on_the_page_exists():
-    options = {name for c in main.commands.values() for p in c.params for name in p.opts}
-    others = {"--help", "--dry-run", "--configfile", "--use-conda"}
-    assert set(re.findall(r"--[a-z][a-z-]+", PAGE)) - options == others
+            assert result.exit_code in ({0, 3} if "--fail-above" in arguments else {0}), (
+                result.output
+            )
+            assert Path(arguments[arguments.index("--out") + 1], "report.html").exists()

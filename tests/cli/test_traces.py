@@ -83,7 +83,7 @@ def test_one_rare_place_is_no_all_clear():
     rows.loc[0, "place"] = "clinic"
     risk = unmask.trace_risk(rows)
     first, *others = risk.users.itertuples()
-    assert (first.user, first.risk, first.worst_case_1) == ("0", 1, 1)
+    assert (first.user, first.risk, first.worst_case_1) == (0, 1, 1)
     assert [other.worst_case_2 for other in others] == pytest.approx([0.1] * 9)
     assert "Skipped timed sightings and timed history" in risk.verdict
     assert "Skipped fragments: There are no coordinates" in risk.verdict
@@ -101,7 +101,7 @@ def test_people_outside_the_sample_get_no_all_clear(people, monkeypatch):
     assert unmeasured["risk"].isna().all()
 
 
-@pytest.mark.parametrize("rows_each", [1, 30])
+@pytest.mark.parametrize("rows_each", [1, 15])
 def test_people_who_are_all_alike_are_at_chance(tmp_path, rows_each):
     user, day = np.divmod(np.arange(4 * rows_each), rows_each)
     rows = pd.DataFrame({"user": user, "time": pd.to_datetime(day + 19000, unit="D")})

@@ -127,7 +127,7 @@ def test_a_huge_cell_is_given_in_plain_figures(checkins):
 
 def test_ids_that_a_spreadsheet_has_cut_are_refused(checkins):
     cut = checkins.assign(user=(checkins["user"] * 10**11 + 10**17).map("{:.5E}".format))
-    with pytest.raises(unmask.UnmaskError, match="lost digits"):
+    with pytest.raises(unmask.UnmaskError, match="lost their last digits"):
         unmask.trace_risk(cut, **QUICK)
 
 

@@ -30,9 +30,11 @@ def read_checkins(
     assert read.box
     for note in read.notes:
         logger.info(note)
-    rows, users = read.rows, read.rows["user"]
-    # So that 9 sorts before 10.
-    if users.drop_duplicates().str.fullmatch("0|-?[1-9][0-9]{0,17}").all():
-        codes, ids = pd.factorize(users)
-        rows = rows.assign(user=ids.astype("int64")[codes])
-    return CheckIns(rows, read.box, read.filters)
+    return CheckIns(with_integer_users(read.rows), read.box, read.filters)
+
+
+def with_integer_users(rows: pd.DataFrame) -> pd.DataFrame:
+    """If all ids are plainly integers, so that 9 sorts before 10."""
+    codes, ids = pd.factorize(rows["user"])
+    plain = ids.str.fullmatch("0|-?[1-9][0-9]{0,17}").all()
+    return rows.assign(user=ids.astype("int64")[codes]) if plain else rows

@@ -11,6 +11,7 @@ from joblib import cpu_count
 from unmask.arrays import Floats
 from unmask.audit.traces.coverage import coverage_cautions
 from unmask.audit.traces.options import DEFAULT_MOST_USERS, MAX_USER_CELLS, TraceSettings
+from unmask.data.checkins import with_integer_users
 from unmask.data.extent import busiest_city
 from unmask.errors import UnmaskError
 from unmask.geography import Box
@@ -101,7 +102,7 @@ def plan_fragments(city: pd.DataFrame, box: Box, settings: TraceSettings) -> Pla
         city = city.assign(time=np.arange(len(city)).astype("datetime64[ms]"))
         protocol = protocol.but(gap_minutes=0)
     try:
-        population = cut_fragments(city, protocol)
+        population = cut_fragments(with_integer_users(city), protocol)
     except UnmaskError:
         return (
             f"Fewer than two people in the {'box' if settings.box else 'busiest city'} have "
@@ -154,5 +155,14 @@ def _by_user(cohort: Fragments, repeats: Sequence[Ranks], k: int, attack: str) -
         return np.asarray(np.bincount(owner, hits) / np.bincount(owner)).round(12)
 
     users = cohort.users
-    columns = cohort.ids, cohort.counts, share(1), 1 / users, k, share(k), k / users, attack
+    columns = (
+        cohort.ids.astype(str),
+        cohort.counts,
+        share(1),
+        1 / users,
+        k,
+        share(k),
+        k / users,
+        attack,
+    )
     return pd.DataFrame(dict(zip(USER_COLUMNS, columns, strict=True)))

@@ -3,7 +3,7 @@
 Files that share nothing would leave every attack at chance, which reads as safety.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -52,8 +52,8 @@ def read_inputs(
     named = {role: original.columns[role] for role in COLUMN_OPTIONS if getattr(own, role)}
     others = options.but(**named, header=None, sheet=None)
     rows, released, past = original.rows, None, None
-    if keyed:
-        rows = _apply_key(rows, key, others).dropna(subset="user")
+    if key is not None and keyed:
+        rows = _apply_key(rows, key, others)
     people = pd.Index(rows["user"].unique())
     if len(people) < 2:
         raise UnmaskError(
@@ -82,8 +82,7 @@ def read_inputs(
     if released is not None:
         given = to_traces(rows, released, past, original.further)
         cautions += check_copies(given)
-    original = Locations(**vars(original) | {"rows": rows})
-    return Inputs(original, unchanged, given, notes, cautions)
+    return Inputs(replace(original, rows=rows), unchanged, given, notes, cautions)
 
 
 def _names(source: Input, options: CheckInOptions) -> list[str]:

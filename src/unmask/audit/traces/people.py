@@ -9,6 +9,7 @@ from unmask.arrays import Floats
 from unmask.audit.traces.fragments import USER_COLUMNS, FragmentRisk
 from unmask.audit.traces.ladder import knows
 from unmask.audit.traces.releases import SCENARIO_KEY, first_guesses
+from unmask.data.checkins import with_integer_users
 from unmask.location.linkage import Assessment, Dataset, worst_case
 from unmask.location.linkage.cells import HOUR, cells, combine
 from unmask.location.traces import Traces
@@ -72,7 +73,9 @@ def risk_by_person(
     timed = exact and data.release.times is not None
     table.loc[unmeasured, "reason"] = f"at least this; {NOT_SAMPLED}" if timed else NOT_SAMPLED
     table.loc[unmeasured & (not timed), "risk"] = np.nan
-    table = table.merge(old, how="left").astype({"traces": "Int64", "k": "Int64"})
+    table = with_integer_users(table.merge(old, how="left")).astype(
+        {"traces": "Int64", "k": "Int64"}
+    )
     order = ["risk", "top_1", "top_k", "user"]
     return table.sort_values(order, ascending=[False, False, False, True], ignore_index=True)
 

@@ -127,14 +127,15 @@ class Story:
             for km in cell_km(plan.grid)
         )
         share = plan.filters["rows"].iloc[0] / len(self.inputs.original.rows)
-        row = fragments.accuracy.set_index(["method", "k"]).loc[fragments.strongest, fragments.top]
+        curve = fragments.accuracy[fragments.accuracy["method"] == fragments.strongest]
+        found = curve["accuracy"].iloc[fragments.top - 1]
         return [
             "The scenario `fragments` is a what-if, Murakami's protocol: no times, and a new "
             f"pseudonym for every {settings.trace_length} rows. It took {plan.cohort.users:,} "
             f"users in the {'given box' if settings.box else 'busiest city'}, which holds "
             f"{percent(share)} of the rows, on cells of about {height} x {width} km. Its strongest "
             f"attack, {Path(fragments.strongest).name}, has the user in its top {fragments.top} "
-            f"for {percent(row['accuracy'])} of traces, against "
+            f"for {percent(found)} of traces, against "
             f"{percent(fragments.top / plan.cohort.users)} by chance."
         ]
 
