@@ -13,6 +13,13 @@ protocol:
   grid: 12
   users: 80
 
+sensitivity:
+  rank: [4, 32]
+  penalty: [0.1]
+  cycles: [2]
+  samples: [3]
+  gibbs_sweeps: {10: 2, 100: 2, 1000: 2}
+
 risk:
   deletions: [0, 0.8, 0.95]
   training_traces: [1, 8]

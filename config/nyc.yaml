@@ -11,3 +11,7 @@ city:
     file: gowalla_events.csv.gz
     url: https://raw.githubusercontent.com/rohitpandey13/academy/7e7919ac6ad5b4c299c7368c05953964820acb8f/tutorials/geo-located-data/jupyter/notebooks/data/gowalla_events.csv.gz
     sha256: 82bde51330ab2532dea8965197464dcdc5c29b89511656af7e76c226b79061f5
+
+# Repeat the headline experiment on a second data set, a 3 MB download.
+other_cities:
+  foursquare: true

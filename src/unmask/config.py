@@ -10,7 +10,9 @@ from pydantic import Field, field_validator
 from unmask.data.city import City
 from unmask.experiments.defences.config import DefenceSweep
 from unmask.experiments.localization.config import Localization
+from unmask.experiments.other_cities.config import OtherCities
 from unmask.experiments.rotated_traces.config import Joined
+from unmask.experiments.sensitivity.config import Sensitivity
 from unmask.experiments.sweeps.config import RiskSweep
 from unmask.experiments.table_privacy.config import Perturbation
 from unmask.geography import ValidBox
@@ -29,6 +31,8 @@ class Config(Settings):
     methods: Methods = Field(default_factory=lambda: list(METHODS))
     models: Models = Models()
     coarse_box: ValidBox | None = None
+    other_cities: OtherCities = OtherCities()
+    sensitivity: Sensitivity = Sensitivity()
     risk: RiskSweep = RiskSweep()
     localization: Localization = Localization()
     defences: DefenceSweep = DefenceSweep()

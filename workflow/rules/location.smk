@@ -1,5 +1,7 @@
 # The experiments on Murakami's protocol.
 
+from unmask.experiments.other_cities.config import FOURSQUARE_FILES
+
 
 use rule run_notebook as describe_checkins with:
     input:
@@ -24,12 +26,27 @@ use rule run_notebook as deanonymize with:
         fits=product("fits"),
     output:
         notebook=executed("deanonymization"),
-        tables=tables("deanonymization", "deanonymization_summary", "cycles", "gibbs"),
-        figures=figures("deanonymization", "cycles", "gibbs"),
+        tables=tables("deanonymization", "deanonymization_summary", "deanonymization_gains", "cycles"),
+        figures=figures("deanonymization", "cycles"),
     log:
         log_of("deanonymization"),
     params:
-        config=sections("city", "models"),
+        config=sections("city"),
+
+
+use rule run_notebook as vary_settings with:
+    input:
+        notebook="notebooks/sensitivity.ipynb",
+        population=product("population"),
+        trials=product("trials"),
+    output:
+        notebook=executed("sensitivity"),
+        tables=tables("emtf_settings", "emtf_tuned", "gibbs", "gibbs_prior"),
+        figures=figures("emtf-settings", "emtf-tuned", "gibbs"),
+    log:
+        log_of("sensitivity"),
+    params:
+        config=sections("seed", "city", "protocol", "models", "sensitivity"),
 
 
 if CONFIG.coarse_box:
@@ -41,12 +58,31 @@ if CONFIG.coarse_box:
             fits=product("fits"),
         output:
             notebook=executed("coarse_grid"),
-            tables=tables("coarse_grid", "coarse_grid_summary"),
+            tables=tables("coarse_grid", "coarse_grid_summary", "coarse_grid_gains"),
             figures=figures("coarse_grid"),
         log:
             log_of("coarse_grid"),
         params:
             config=sections("city", "methods", "models", "coarse_box"),
+
+
+if CONFIG.other_cities.foursquare or CONFIG.other_cities.parts:
+
+    use rule run_notebook as compare_cities with:
+        input:
+            [receipt(file) for file in FOURSQUARE_FILES if CONFIG.other_cities.foursquare],
+            notebook="notebooks/other_cities.ipynb",
+            checkins=product("checkins"),
+            trials=product("trials"),
+            fits=product("fits"),
+        output:
+            notebook=executed("other_cities"),
+            tables=tables("other_cities", "other_cities_summary", "other_cities_gains"),
+            figures=figures("other_cities"),
+        log:
+            log_of("other_cities"),
+        params:
+            config=sections("seed", "city", "protocol", "methods", "models", "other_cities"),
 
 
 use rule run_notebook as map_similar_users with:
@@ -70,8 +106,8 @@ use rule run_notebook as compare_exact_step with:
         fits=product("fits"),
     output:
         notebook=executed("exact"),
-        tables=tables("sampling_error", "exact_gain"),
-        figures=figures("sampling_error"),
+        tables=tables("sampling_error", "exact_gain", "posterior"),
+        figures=figures("sampling_error", "posterior"),
     log:
         log_of("exact"),
     params:

@@ -23,7 +23,7 @@ use rule run_notebook as sweep_risk with:
         trials=product("trials"),
     output:
         notebook=executed("sweeps"),
-        tables=tables("risk"),
+        tables=tables("risk", "risk_steps"),
         figures=figures("risk-training", "risk-release", "risk-split"),
     log:
         log_of("sweeps"),

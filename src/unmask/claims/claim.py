@@ -107,6 +107,15 @@ def mean_interval(values: ArrayLike) -> Estimate:
     return Estimate(*(float(sample.mean() + side * half) for side in (0, -1, 1)))
 
 
+def in_words(rule: Callable[..., Finding], *tables: pd.DataFrame) -> str:
+    """A rule's finding as Markdown, for a notebook."""
+    try:
+        measured, verdict = rule(*tables)
+    except Absent as error:
+        return f"This run cannot tell, since it lacks {error}."
+    return f"{measured} Verdict: **{verdict}**."
+
+
 def percent(value: float, low: float, high: float) -> str:
     """A share with its interval, as in "12.0% (10.1% to 14.2%)"."""
     return f"{value:.1%} {_bracket(low, high, f'{low:.1%} to {high:.1%}')}"

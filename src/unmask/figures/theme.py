@@ -1,7 +1,9 @@
 """The look of every figure: readable in grey and by the colour-blind."""
 
 import io
+import zlib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib as mpl
@@ -10,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from unmask.location.profiles import CHANCE, METHODS, is_oracle
+from unmask.location.profiles import CHANCE, is_oracle
 
 DPI = 130
 # Okabe and Ito's palette without its yellow, then colours from Paul Tol's muted one.
@@ -66,7 +68,7 @@ def nth_style(index: int) -> dict[str, Any]:
 
 def method_label(method: str) -> str:
     """Words for a legend or a sentence. A method that a user adds goes by its name."""
-    return METHOD_LABELS.get(method, method)
+    return METHOD_LABELS.get(method, Path(method).stem if method.endswith(".py") else method)
 
 
 def method_style(method: str) -> dict[str, Any]:
@@ -74,14 +76,12 @@ def method_style(method: str) -> dict[str, Any]:
     label = method_label(method)
     if method == CHANCE:
         return {"label": label, **REFERENCE}
-    # Not by the registry's order alone, so that adding a method restyles none of ours.
-    known = list(dict.fromkeys([*METHOD_LABELS, *METHODS, method]))
-    index = known.index(method) - 1
-    style = {"label": label, **nth_style(index)}
     if method not in METHOD_LABELS:
-        # Past the palette, a colour comes back with another marker.
-        marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
-        return {**style, "marker": marker, "linestyle": "-."}
+        # By its name alone, so that it is the same in every figure; in a colour that ours leave.
+        spare = COLOURS[len(METHOD_LABELS) - 1 :]
+        marker, colour = divmod(zlib.crc32(method.encode()), len(spare))
+        return {**nth_style(marker), "label": label, "color": spare[colour], "linestyle": "-."}
+    style = {"label": label, **nth_style(list(METHOD_LABELS).index(method) - 1)}
     return {**style, "linestyle": "--"} if is_oracle(method) else style
 
 

@@ -49,6 +49,10 @@ class Population:
     filters: pd.DataFrame
     """Columns step, rows and users: what is left after each filter."""
 
+    def outside(self, users: int) -> Fragments | None:
+        """So many users who rank next after the cohort, or None if there are under half as many."""
+        return self.others.of(slice(users)) if self.others.users >= max(2, users / 2) else None
+
 
 def cut_fragments(checkins: pd.DataFrame, protocol: Protocol) -> Population:
     """Thin the check-ins (user, time, latitude, longitude), cut them up and rank the users."""

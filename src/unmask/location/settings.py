@@ -14,6 +14,12 @@ Users = Annotated[int, Field(ge=2, le=MAX_USERS)]
 Deletion = Annotated[float, Field(ge=0, lt=1)]
 Repeats = Annotated[int, Field(ge=1, le=1000)]
 Target = Literal["training", "release"]
+Rank = Annotated[int, Field(ge=1, le=128)]
+Penalty = Annotated[float, Field(gt=0)]
+Sweeps = Annotated[int, Field(ge=1, le=100_000)]
+Cycles = Annotated[int, Field(ge=1, le=100)]
+Samples = Annotated[int, Field(ge=1, le=10_000)]
+GibbsPrior = Annotated[float, Field(ge=1e-6, le=1e6)]
 Cuts = Literal["regular", "equal-frequency"]
 
 
@@ -33,11 +39,11 @@ class Protocol(Settings):
 class Models(Settings):
     """How profiles are fitted."""
 
-    rank: int = Field(16, ge=1, le=128)
-    penalty: float = Field(0.001, gt=0)
-    sweeps: int = Field(25, ge=1, le=100_000)
+    rank: Rank = 16
+    penalty: Penalty = 0.001
+    sweeps: Sweeps = 25
     tolerance: float = Field(0.001, ge=0)
-    cycles: int = Field(5, ge=1, le=100)
-    samples: int = Field(10, ge=1, le=10_000)
-    gibbs_sweeps: int = Field(100, ge=1, le=100_000)
-    gibbs_prior: float = Field(0.01, ge=1e-6, le=1e6)
+    cycles: Cycles = 5
+    samples: Samples = 10
+    gibbs_sweeps: Sweeps = 100
+    gibbs_prior: GibbsPrior = 0.01

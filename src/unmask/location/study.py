@@ -14,10 +14,11 @@ from unmask.location.settings import Models
 from unmask.location.trials import Trial
 from unmask.parallel import parallel_map
 from unmask.scoring.attack import Attack
-from unmask.scoring.metrics import accuracy_at, accuracy_curve
+from unmask.scoring.metrics import accuracy_at, accuracy_curve, paired_gain
 from unmask.scoring.ranking import Ranks, rank_owners
 
 MEASURES = {"K = 1": 1, "K = 10": 10, "mean over K": None}
+GAIN = ["gain", "gain_low", "gain_high"]
 
 
 @dataclass(frozen=True)
@@ -97,12 +98,9 @@ def summary_table(ranks: Mapping[str, Sequence[Ranks]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["method", "measure", "accuracy", "low", "high", "chance"])
 
 
-def strongest(summary: pd.DataFrame, measure: str) -> pd.Series:
-    """The row of `summary_table` with the best attack; a yardstick only if there is no attack."""
-    return by_strength(summary[summary["measure"] == measure]).iloc[-1]
-
-
-def by_strength(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows with a method and its accuracy, the best attack last. Yardsticks come first."""
-    attack = [not profiles.is_oracle(method) for method in rows["method"]]
-    return rows.assign(attack=attack).sort_values(["attack", "accuracy"], kind="stable")
+def paired_summary(
+    method: str, repeats: Sequence[Ranks], baseline: Sequence[Ranks]
+) -> pd.DataFrame:
+    """`summary_table` of one method, with its GAIN over a baseline on the same trials."""
+    gains = [paired_gain(repeats, baseline, k) for k in MEASURES.values()]
+    return summary_table({method: repeats}).join(pd.DataFrame(gains, columns=GAIN))

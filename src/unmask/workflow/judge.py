@@ -83,7 +83,9 @@ def _finding(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[str, str
 def _check_spelling(claim: Claim, absent: AbsentValue) -> None:
     """Refuse text that no config would put into this column, as far as that can be known."""
     value, there = absent.value, {str(each) for each in absent.column.dropna()}
-    if not isinstance(value, str) or value in METHODS or (absent.column == value).any():
+    if not isinstance(value, str) or (absent.column == value).any():
+        return
+    if value in METHODS or value.endswith(".py"):
         return
     if absent.column.name == "method" and there & set(METHODS):
         raise _faulty(claim, f"no method is called {value!r}", value, METHODS)

@@ -1,53 +1,71 @@
-"""Each rule about the talk can hold, and can fail."""
+"""The paired differences, and the orderings that are judged from them."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from unmask.claims.claim import rows
 from unmask.experiments.deanonymization.claims import CLAIMS
+from unmask.experiments.deanonymization.orderings import gain_table, murakami_ordering
+from unmask.experiments.deanonymization.text import orderings_in_words, risk_in_words
+from unmask.experiments.similar_users.claims import factors_find_similar_users
+from unmask.location.study import summary_table
+from unmask.scoring.ranking import Ranks
 
-TALK = {"ml": 0.52, "tf": 0.52, "gs": 0.38, "emtf-viterbi": 0.63, "emtf-ffbs": 0.7, "visits": 0.8}
-AT_TEN = {**TALK, "ml": 0.56, "gs": 0.57}
-UPSIDE_DOWN = {
-    "ml": 0.7,
-    "tf": 0.7,
-    "gs": 0.7,
-    "emtf-viterbi": 0.5,
-    "emtf-ffbs": 0.5,
-    "visits": 0.5,
-}
+USERS = 100
+LUCK = np.arange(USERS)
 
 
-def summary(mean, at_ten):
-    rows = [
-        (method, measure, value, value - 0.02, value + 0.02, 0.5)
-        for measure, values in {"mean over K": mean, "K = 10": at_ten}.items()
-        for method, value in values.items()
-    ]
-    return pd.DataFrame(rows, columns=["method", "measure", "accuracy", "low", "high", "chance"])
+def ranked(above):
+    return [Ranks(USERS, np.arange(USERS), above, np.ones(USERS, int))] * 2
 
 
-def tables(holds):
-    level = dict.fromkeys(TALK, 0.5)
-    final = summary(TALK, AT_TEN) if holds else summary(UPSIDE_DOWN, level)
-    share, gain = (0.73, 0.0) if holds else (0.6, 0.05)
-    return {
-        "deanonymization_summary": final,
-        "coarse_grid_summary": final,
-        "cycles": pd.concat([summary(level, level).assign(cycle=0), final.assign(cycle=5)]),
-        "no_transition": pd.DataFrame({"deletion": [0.8], "share": share, "closed_form": share}),
-        "similar_users": pd.DataFrame({"overlap": [share], "random_high": 0.7}),
-        "sampling_error": pd.DataFrame(
-            {"statistic": "weights", "samples": [1, 100], "error": [1, 0.9 if holds else 0.1]}
-        ),
-        "exact_gain": pd.DataFrame(
-            [["emtf-ffbs", "mean over K", gain, gain - 0.01, gain + 0.01]],
-            columns=["over", "measure", "gain", "low", "high"],
-        ),
-    }
+@pytest.fixture(scope="module")
+def gains():
+    middle, small = np.full(USERS, 49), np.full(USERS, 20)
+    above = {"ml": middle, "tf": middle, "gs": middle + 20, "visits": LUCK // 20}
+    above |= {"emtf-viterbi": small, "emtf-ffbs": small}
+    return gain_table({method: ranked(each) for method, each in above.items()})
+
+
+def test_chance_needs_no_run_of_its_own(gains):
+    found = rows(gains, method="visits", over="emtf-ffbs", measure="K = 10")
+    assert found["gain"].item() == 1
+    found = rows(gains, method="gs", over="random", measure="mean over K")
+    assert found["gain"].item() == pytest.approx(0.31 - 0.505)
+
+
+def test_a_small_steady_lead_is_found_though_the_accuracies_overlap():
+    ranks = {"tf": ranked(LUCK), "emtf-ffbs": ranked(np.maximum(LUCK - 2, 0))}
+    behind, ahead = rows(summary_table(ranks), measure="mean over K").itertuples()
+    assert ahead.low < behind.high
+    assert rows(gain_table(ranks), over="tf", measure="mean over K")["low"].item() > 0
+
+
+def test_the_whole_ordering_needs_each_part(gains):
+    assert murakami_ordering(gains).verdict == "holds"
+    swapped = gains.replace({"method": {"gs": "ml", "ml": "gs"}})
+    assert murakami_ordering(swapped).verdict == "partly"
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
-@pytest.mark.parametrize("verdict", ["holds", "fails"])
-def test_the_rule_follows_the_tables(claim, verdict):
-    given = tables(verdict == "holds")
-    assert claim.rule(*(given[name] for name in claim.tables)).verdict == verdict
+def test_each_rule_follows_its_intervals(gains, verdicts, claim):
+    expected = {
+        "talk-ml-tf-near-chance": ["fails", "inconclusive", "fails"],
+        "talk-gs-below-chance": ["fails", "inconclusive", "holds"],
+    }.get(claim.id, ["holds", "inconclusive", "fails"])
+    assert verdicts(claim, {"deanonymization_gains": gains}) == expected
+
+
+def test_a_run_with_no_attack_states_no_risk():
+    ranks = {"random": ranked(LUCK), "oracle": ranked(LUCK // 20)}
+    assert "no attack" in risk_in_words(summary_table(ranks))
+    assert orderings_in_words({"Verdict": gain_table(ranks)}).count("not run") == 7
+
+
+@pytest.mark.parametrize(
+    ("overlap", "verdict"), [(0.6, "holds"), (0.4, "inconclusive"), (0.2, "fails")]
+)
+def test_groups_are_judged_against_random_ones(overlap, verdict):
+    table = pd.DataFrame({"overlap": [overlap], "random_low": 0.3, "random_high": 0.5})
+    assert factors_find_similar_users(table).verdict == verdict

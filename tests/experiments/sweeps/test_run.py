@@ -1,14 +1,13 @@
-"""The comparison of attackers, the sweeps, and the rules that judge them."""
+"""The sweeps, and the rules that judge them."""
 
 import numpy as np
 import pytest
 
 from unmask.claims.claim import rows
-from unmask.experiments.pooled.run import compare_attackers
 from unmask.experiments.sweeps import claims
 from unmask.experiments.sweeps.config import RiskSweep
 from unmask.experiments.sweeps.plan import Setting, plan_sweeps, trials_of
-from unmask.experiments.sweeps.run import sweep_table
+from unmask.experiments.sweeps.run import run_sweeps
 from unmask.experiments.sweeps.text import best_attack, ends_in_words
 from unmask.location.fragments import cut_fragments
 from unmask.location.settings import Models, Protocol
@@ -39,10 +38,9 @@ def plan(population):
 
 
 @pytest.fixture(scope="module")
-def tables(plan, population, box, trials):
-    pooled, counts = compare_attackers(population, trials[0].grid, PROTOCOL, MODELS, 0)
-    risk = sweep_table(plan, population, box, PROTOCOL, MODELS, SWEEP, 0)
-    return {"pooled": pooled, "trace_counts": counts, "risk": risk}
+def tables(plan, population, box):
+    risk, steps = run_sweeps(plan, population, box, PROTOCOL, MODELS, SWEEP, 0)
+    return {"risk": risk, "risk_steps": steps}
 
 
 def test_settings_that_the_city_cannot_supply_are_left_out_and_named(plan):
@@ -92,41 +90,32 @@ def test_a_row_is_what_a_direct_run_gives(tables, plan, population, box):
 
 def test_rows_have_unique_keys(tables):
     assert not tables["risk"].duplicated(["sweep", *Setting._fields, "method", "k"]).any()
-    assert not tables["pooled"].duplicated(["users", "method", "assignment", "measure"]).any()
-    assert set(tables["pooled"]["users"]) == {"cohort", "outside"}
-
-
-def test_the_share_of_the_gap_comes_from_the_accuracies(tables):
-    found = rows(tables["pooled"], users="cohort", assignment="none", measure="mean over K")
-    visits, pooled, oracle = found["accuracy"]
-    assert found["gap_closed"].tolist() == pytest.approx(
-        [0, (pooled - visits) / (oracle - visits), 1]
-    )
+    assert not tables["risk_steps"].duplicated(["sweep", "after", "method"]).any()
 
 
 def test_the_words_follow_the_table(tables):
     risk = tables["risk"]
     deletion = rows(risk, sweep="deletion", k=5)
     first, last = 100 * rows(deletion, method="ml")["accuracy"]
-    assert f"0% deleted to 90% deleted | {first:.0f} to {last:.0f} |" in ends_in_words(risk)
+    assert f"0% deleted to 90% deleted | {first:.0f}% to {last:.0f}% |" in ends_in_words(risk)
     best = rows(best_attack(risk), sweep="deletion")["accuracy"]
     assert best.tolist() == deletion.groupby("deletion")["accuracy"].max().tolist()
 
 
-# For each claim, an edit of its table under which it holds, and one under which it fails.
-EDITS = {
-    "talk-ample-training": ("accuracy = training_traces / 16", "accuracy = 0.49"),
-    "pooled-beats-visits": ("gain_low = 0.01", "gain_low = 0"),
-    "pooled-closes-half": ("gap_closed = 0.5", "gap_closed = 0.49"),
-    "pooled-never-loses": ("gain = 0", "gain = -0.01"),
-    "trace-counts-help": ("gain_low = 0.01", "gain_low = 0"),
-    "deletion-leaves-risk": ("low = chance * deletion * 2", "low = chance * (1 - deletion) * 2"),
-    "finer-grids-expose": ("accuracy = grid / 100", "accuracy = 0.3"),
-    "old-traces-tell-less": ("accuracy = 0.4\nhigh = 0.39", "accuracy = 0.4\nhigh = 0.41"),
-}
+def test_a_step_is_the_difference_of_two_accuracies(tables):
+    for sweep in "regular grid", "split":
+        before, after = rows(tables["risk"], sweep=sweep, method="visits", k=5)["accuracy"]
+        step = rows(tables["risk_steps"], sweep=sweep, method="visits").iloc[0]
+        assert step["gain"] == pytest.approx(after - before)
+        assert step["gain_low"] < step["gain"] < step["gain_high"]
+
+
+def test_neither_chance_nor_the_oracle_is_the_best_attack(tables):
+    renamed = tables["risk"].replace({"method": {"visits": "oracle", "pooled": "random"}})
+    assert set(best_attack(renamed)["method"]) <= {"ml", "emtf-ffbs"}
 
 
 @pytest.mark.parametrize("claim", claims.CLAIMS, ids=lambda claim: claim.id)
-def test_each_rule_can_hold_and_fail(tables, claim):
-    (table,) = (tables[name] for name in claim.tables)
-    assert [claim.rule(table.eval(edit)).verdict for edit in EDITS[claim.id]] == ["holds", "fails"]
+def test_each_rule_follows_its_intervals(tables, verdicts, claim):
+    sides = ["holds", "inconclusive", "fails"]
+    assert verdicts(claim, tables) == (sides[::-1] if claim.id == "old-traces-tell-less" else sides)

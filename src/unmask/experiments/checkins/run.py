@@ -1,10 +1,11 @@
-"""How little of a training trace is left after deletion."""
+"""Where the check-ins are, and how little of a training trace is left after deletion."""
 
 from math import comb
 
 import numpy as np
 import pandas as pd
 
+from unmask.arrays import Floats
 from unmask.location.fragments import Fragments
 from unmask.location.grid import Grid
 from unmask.location.settings import Protocol
@@ -34,3 +35,10 @@ def no_transition_table(
     return pd.DataFrame(
         rows, columns=["deletion", "studied", "share", "low", "high", "closed_form"]
     )
+
+
+def visit_table(points: Floats, grid: Grid) -> pd.DataFrame:
+    """Columns row, column and visits, for every cell."""
+    visits = np.bincount(grid.locate(points).ravel(), minlength=grid.regions)
+    row, column = np.indices(grid.shape).reshape(2, -1)
+    return pd.DataFrame({"row": row, "column": column, "visits": visits})

@@ -10,17 +10,15 @@ from unmask.location.fragments import Population
 from unmask.location.grid import Grid
 from unmask.location.profiles.oracle import MAX_USERS
 from unmask.location.settings import Models, Protocol
-from unmask.location.study import MEASURES, as_attack, fit_method, rank_fitted, summary_table
+from unmask.location.study import GAIN, as_attack, fit_method, paired_summary, rank_fitted
 from unmask.location.trials import Trial, draw_trials
 from unmask.parallel import parallel_map
-from unmask.scoring.metrics import paired_gain
 from unmask.scoring.ranking import Ranks
 
 PLAIN, EQUAL, COUNTS = "none", "equal shares", "trace counts"
 # `pooled` has the step with equal shares built in.
 STEPS = {"visits": (PLAIN, EQUAL, COUNTS), "pooled": (PLAIN, COUNTS), "oracle": (PLAIN,)}
-GAIN = ["gain", "gain_low", "gain_high"]
-Variant = tuple[str, str]
+type Variant = tuple[str, str]
 
 
 def compare_attackers(
@@ -36,13 +34,11 @@ def compare_attackers(
     That is the `cohort`, or as many users from `outside` it if there are at least half as many.
     """
     size = min(population.cohort.users, MAX_USERS)
-    groups = {"cohort": population.cohort, "outside": population.others}
+    groups = {"cohort": population.cohort.of(slice(size)), "outside": population.outside(size)}
     ranks = {
-        name: rank_variants(
-            draw_trials(users.of(slice(size)), grid, protocol, seed), models, threads
-        )
+        name: rank_variants(draw_trials(users, grid, protocol, seed), models, threads)
         for name, users in groups.items()
-        if users.users >= max(2, size / 2)
+        if users is not None
     }
     gains, knowledge = (
         pd.concat({name: table(found) for name, found in ranks.items()}, names=["users"])
@@ -80,9 +76,9 @@ def gain_table(ranks: Mapping[Variant, Sequence[Ranks]]) -> pd.DataFrame:
     """
     tables = []
     for (method, step), repeats in ranks.items():
-        table = summary_table({method: repeats})
+        table = paired_summary(method, repeats, ranks["visits", PLAIN])
         table.insert(1, "assignment", step)
-        tables.append(table.join(_gains(repeats, ranks["visits", PLAIN])))
+        tables.append(table)
     table = pd.concat(tables, ignore_index=True)
     gap = table["measure"].map(table[table["method"] == "oracle"].set_index("measure")["gain"])
     return table.assign(gap_closed=table["gain"] / gap.where(gap > 0))
@@ -91,14 +87,7 @@ def gain_table(ranks: Mapping[Variant, Sequence[Ranks]]) -> pd.DataFrame:
 def knowledge_table(ranks: Mapping[Variant, Sequence[Ranks]]) -> pd.DataFrame:
     """The paired gain of the true numbers of traces over equal shares, by method and measure."""
     tables = [
-        _gains(ranks[method, COUNTS], ranks[method, equal]).assign(
-            method=method, measure=list(MEASURES)
-        )
+        paired_summary(method, ranks[method, COUNTS], ranks[method, equal])
         for method, equal in (("visits", EQUAL), ("pooled", PLAIN))
     ]
     return pd.concat(tables, ignore_index=True)[["method", "measure", *GAIN]]
-
-
-def _gains(repeats: Sequence[Ranks], baseline: Sequence[Ranks]) -> pd.DataFrame:
-    gains = [paired_gain(repeats, baseline, k) for k in MEASURES.values()]
-    return pd.DataFrame(gains, columns=GAIN)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from unmask.arrays import Floats, Ints
-from unmask.location.grid import Grid
+from unmask.arrays import Ints
+from unmask.experiments.checkins.run import visit_table
 from unmask.location.profiles import emtf, tf
 from unmask.location.settings import Models, Protocol
 from unmask.location.tensor.factors import Factors
@@ -13,13 +13,6 @@ from unmask.location.trials import Trial, draw_trials
 
 GROUP_SHARE = 0.1
 RANDOM_GROUPS = 200
-
-
-def visit_table(points: Floats, grid: Grid) -> pd.DataFrame:
-    """Columns row, column and visits, for every cell."""
-    visits = np.bincount(grid.locate(points).ravel(), minlength=grid.regions)
-    row, column = np.indices(grid.shape).reshape(2, -1)
-    return pd.DataFrame({"row": row, "column": column, "visits": visits})
 
 
 def similarity_tables(

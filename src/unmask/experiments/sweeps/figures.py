@@ -1,4 +1,4 @@
-"""Figures of the pooled attacker and of what drives the risk."""
+"""Figures of what drives the risk."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from unmask.experiments.sweeps.tables import VARIED, at_top_k
-from unmask.figures.theme import REFERENCE, band, method_style, panels, percent, shared_legend
+from unmask.figures.accuracy import method_bands
+from unmask.figures.theme import method_style, panels, percent, shared_legend
 
 AXIS_LABELS = {
     "deletion": "Chance that a training location is deleted",
@@ -15,27 +16,6 @@ AXIS_LABELS = {
     "grid": "Cells a side",
     "users": "Users, drawn from all eligible",
 }
-
-
-def gains_over_visits(table: pd.DataFrame) -> Figure:
-    """Columns: method, assignment, measure, gain, gain_low, gain_high."""
-    figure, axes = panels(1, table["measure"].nunique(), (8.4, 3.0), sharey=True)
-    for panel, (measure, rows) in zip(axes, table.groupby("measure", sort=False), strict=True):
-        names = rows["method"] + (" + " + rows["assignment"]).replace(" + none", "")
-        points = 100 * rows[["gain_low", "gain", "gain_high"]].to_numpy()
-        for place, (method, values) in enumerate(zip(rows["method"], points, strict=True)):
-            style = method_style(method)
-            panel.hlines(place, values[0], values[2], color=style["color"])
-            panel.plot(values[1], place, color=style["color"], marker=style["marker"], markersize=6)
-        gap = points[rows["method"] == "oracle", 1].item()
-        panel.axvline(gap / 2, label="half of the gap between visits and oracle", **REFERENCE)
-        panel.axvline(0, color="black", linewidth=0.6)
-        panel.set_yticks(range(len(rows)), names)
-        panel.set(
-            title=str(measure), xlabel="Gain over visits (points)", ylim=(len(rows) - 0.5, -0.5)
-        )
-    shared_legend(figure, axes)
-    return figure
 
 
 def accuracy_by_sweep(table: pd.DataFrame, sweeps: list[str]) -> Figure:
@@ -51,13 +31,12 @@ def accuracy_by_sweep(table: pd.DataFrame, sweeps: list[str]) -> Figure:
         percent(panel)
     axes[0].set_ylabel(f"Traces whose user is in the top {table['k'].max()} (%)")
     axes[0].set_ylim(bottom=0)
-    shared_legend(figure, axes)
+    shared_legend(figure, axes, columns=5 if len(sweeps) > 1 else 3)
     return figure
 
 
 def _curves(axes: Axes, table: pd.DataFrame, x: str) -> None:
-    for method, rows in table.groupby("method", sort=False):
-        band(axes, *(rows[c] for c in (x, "accuracy", "low", "high")), **method_style(str(method)))
+    method_bands(axes, table, x)
     chance = table.drop_duplicates(x)
     axes.plot(chance[x], chance["chance"], **method_style("random"))
     if x != "deletion":

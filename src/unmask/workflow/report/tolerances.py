@@ -32,6 +32,8 @@ FITTED = r"^tf$|^emtf-|^pooled$"
 MANY_REPEATS = Chaotic(Tolerance(0.04, 0.01), FITTED)
 FEW_REPEATS = Chaotic(Tolerance(0.3, 0.02), FITTED)
 ONE_FIT = Chaotic(Tolerance(0.15, 0.05))
+# The best setting may be another of several near-equal ones.
+TUNED = Chaotic(Tolerance(0.75, 0.2), choices=("rank", "penalty", "cycles", "samples"))
 # A search either finds the rotation or does not, so single rows jump. The mean is the real test.
 SEARCHED = Tolerance(0.75, 0.025)
 OPTIMISED = r"^optimised$|^lecture-optimised$"
@@ -41,6 +43,15 @@ CHAOTIC = {
     "deanonymization_summary": MANY_REPEATS,
     "coarse_grid": MANY_REPEATS,
     "coarse_grid_summary": MANY_REPEATS,
+    "other_cities": MANY_REPEATS,
+    "other_cities_summary": MANY_REPEATS,
+    "deanonymization_gains": FEW_REPEATS,
+    "coarse_grid_gains": FEW_REPEATS,
+    "other_cities_gains": FEW_REPEATS,
+    "risk_steps": FEW_REPEATS,
+    "posterior": ONE_FIT,
+    "emtf_settings": TUNED,
+    "emtf_tuned": TUNED,
     "cycles": MANY_REPEATS,
     "localization": MANY_REPEATS,
     "pooled": MANY_REPEATS,

@@ -1,0 +1,1 @@
+"""The headline experiment on the coarser grid of Murakami's paper."""

@@ -1,0 +1,1 @@
+"""EMTF without approximation, and what its cycles do to the posterior."""

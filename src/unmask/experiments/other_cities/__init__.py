@@ -1,0 +1,1 @@
+"""The headline experiment on other data, and on parts of the run's own area."""

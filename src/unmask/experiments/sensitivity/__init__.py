@@ -1,0 +1,1 @@
+"""How far EMTF and the Gibbs sampler depend on their settings."""
