@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, islice, repeat, tee
 from pathlib import Path
 from typing import IO
 
@@ -24,16 +24,18 @@ from unmask.errors import UnmaskError
 # In order of preference: where two fit, the later one is likely to be part of the values.
 SEPARATORS = "\t;|, "
 # Larger blocks are slower: their memory goes back to the system each time.
-BLOCK = 1 << 20
+BLOCK = 1 << 17
 # Each call to polars has a fixed cost, which a batch of blocks spreads.
-BLOCKS_IN_BATCH = 8
+BLOCKS_IN_BATCH = 64
+# The first batch is read twice, as it serves as the sample.
+BLOCKS_IN_SAMPLE = 8
 MAX_LINE = 1 << 20
 MAX_CONTROL_CHARACTERS = 5
 
 
 def open_delimited(path: Path, options: FileOptions) -> Source:
     with _decoded(path, options.encoding) as (text, raw):
-        start = _block(text)
+        start = _block(text, MAX_LINE)
         rows = start.count("\n") * path.stat().st_size // max(raw.tell(), 1)
     if len(re.findall(r"[\0-\x08]", start[:2000])) > MAX_CONTROL_CHARACTERS:
         raise UnmaskError(
@@ -66,8 +68,8 @@ def _decoded(path: Path, encoding: str) -> Iterator[tuple[IO[str], IO[bytes]]]:
             raise UnmaskError(f"This is not {encoding}. Correct the option `encoding`.") from None
 
 
-def _block(text: IO[str]) -> str:
-    block, rest = text.read(BLOCK), text.readline(MAX_LINE)
+def _block(text: IO[str], size: int) -> str:
+    block, rest = text.read(size), text.readline(MAX_LINE)
     if len(rest) == MAX_LINE:
         raise UnmaskError(
             f"A line is longer than the limit of {MAX_LINE:,} characters. Give one record a line."
@@ -116,7 +118,8 @@ class _Layout:
 
     def read(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[pl.DataFrame]:
         blocks, line = self._blocks(), self.skipped_lines + 1
-        while some := list(islice(blocks, BLOCKS_IN_BATCH)):
+        sizes = chain([BLOCKS_IN_SAMPLE], repeat(BLOCKS_IN_BATCH))
+        while some := list(islice(blocks, next(sizes))):
             batch = self._parse(some, columns, numbers)
             self._check_surplus(batch[str(self.width)], line)
             line += len(batch)
@@ -127,7 +130,7 @@ class _Layout:
         with _decoded(self.path, self.encoding) as (text, _):
             for _ in range(self.skipped_lines):
                 text.readline()
-            while block := _block(text):
+            while block := _block(text, BLOCK):
                 if self.separator == " " or ('"' in block and not self._well_quoted(block)):
                     block = self._requoted(io.StringIO(block).readlines(), text)
                 yield block.encode()

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from unmask.data.numbers import GAPS, SHORTENED
+from unmask.data.numbers import GAPS, SHORTENED, STARS, any_of
 from unmask.data.source import check_decoded
 from unmask.errors import UnmaskError
 
@@ -22,13 +22,13 @@ LOST_DIGITS = (
 def to_ids(cells: pl.Series, gaps: Collection[str] | None = None) -> pl.Series:
     """Text in which 7, "7" and 7.0 are alike and "007" is not, with null for each gap."""
     text = cells.cast(pl.String)
-    markers = ["", *(gap.lower() for gap in ([*GAPS, "*"] if gaps is None else gaps))]
+    markers = [*STARS, *(GAPS if gaps is None else gaps)]
     # Most ids are plain, and looking at each distinct one costs far more than this test.
-    odd = text.filter(~text.str.contains("^[0-9]+$") | text.is_in(markers)).unique()
+    odd = text.filter(~text.str.contains("^[0-9]+$") | bool(gaps)).unique()
     # An apostrophe in front keeps a spreadsheet from taking an id for a formula.
     spelt = odd.str.strip_chars().str.strip_chars_start("'")
     spelt = spelt.str.normalize("NFC").str.replace(WHOLE, "$1")
-    spelt = spelt.set(spelt.str.to_lowercase().is_in(markers), None)
+    spelt = spelt.set(spelt.str.contains(any_of(markers)), None)
     changed = spelt.ne_missing(odd)
     return text.replace(odd.filter(changed), spelt.filter(changed)) if changed.any() else text
 

@@ -76,14 +76,17 @@ def read_locations(
     if len(layout.points) > 1:
         points.notes.append("Each row is a trip, and counts as two: its start and its end.")
     # A further column may bear the name of a role that another column has.
-    further = [f"{name} (further)" if name in ROLES else name for name in layout.further]
-    rows = points.rows.select(
-        *(role for role in ROLES if role in points.rows.columns),
-        *(pl.col(str(number)).alias(name) for number, name in enumerate(further)),
+    further = {
+        f"{name} (further)" if name in ROLES else name: cells
+        for number, name in enumerate(layout.further)
+        if (cells := points.rows[str(number)]).count()
+    }
+    rows = pl.DataFrame(
+        {it: points.rows[it] for it in ROLES if it in points.rows.columns} | further
     )
     filters = pd.DataFrame(points.counts, columns=["step", "rows", "users"])
     notes = [*layout.notes, *points.notes, *_losses(points.counts)]
-    return Locations(rows.to_pandas(), filters, notes, further, columns, box)
+    return Locations(rows.to_pandas(), filters, notes, list(further), columns, box)
 
 
 def read_key(source: Input, options: FileOptions | None = None) -> pd.DataFrame:
@@ -173,6 +176,9 @@ class _Points:
             )
         if len(unread):
             self.notes.append(f"Column {name!r} has {len(unread):,} times that cannot be read.")
+        if not times.count() and not self.complete:
+            self.rows = self.rows.drop("time")
+            return self.settle_times(options)
         self.rows = self.rows.with_columns(time=times)
         if not self.complete and not self._few(times.null_count()):
             self._fill_times(name)

@@ -1,5 +1,7 @@
 """Numbers and gaps as people and spreadsheets write them."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from unmask.data.options import Mark
@@ -8,6 +10,9 @@ GAPS = ["", "?", "na", "n/a", "nan", "nat", "null", "<na>", r"\n", "#n/a", "#div
 GAPS += ["#ref!", "#num!", "#name?", "#null!"]
 # Among words these may be categories.
 NUMERIC_GAPS = ["-", "--", ".", "none", "missing", "unknown"]
+
+STARS = ["*" * length for length in range(1, 21)]
+"""A suppressed cell."""
 
 # 1,234 and 1.234: the only numbers whose value depends on the decimal mark.
 AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -19,9 +24,15 @@ SPELT_WITH: dict[Mark, str] = {
 }
 
 
+def any_of(markers: Iterable[str]) -> str:
+    """A pattern for a blank or one of `markers`, in any letter case."""
+    return f"(?i)^(|{'|'.join(map(pl.escape_regex, markers))})$"
+
+
 def to_text(cells: pl.Series) -> pl.Series:
     """Trimmed text in one Unicode form, with null for a blank."""
-    return cells.str.strip_chars().str.normalize("NFC").replace("", None)
+    text = cells.str.strip_chars().replace("", None)
+    return text.str.normalize("NFC") if text.str.contains(r"[^\x00-\x7f]").any() else text
 
 
 def to_numbers(cells: pl.Series, mark: Mark | None = None) -> pl.Series:

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from unmask.data.numbers import to_numbers
+from unmask.data.numbers import STARS, to_numbers
 from unmask.data.options import Mark
 from unmask.data.times import CLOCK, clock_seconds
 
-SUPPRESSED = r"^\*+$"
 # Applied in turn, to write each band as [low;high], with a round bracket at an excluded end.
 BANDS = (
     (r"^([\[\](])([^;]+), ([^;]+)([\[\])])$", "$1$2;$3$4"),
@@ -56,7 +55,7 @@ def to_quantities(text: pl.Series, mark: Mark | None) -> pl.DataFrame:
             spelt = text.gather(rest).str.normalize("NFKC").str.to_lowercase()
             found = reader(spelt.str.replace_all("[\u2010-\u2015\u2212]", "-"), mark)
             read = pl.DataFrame(column.scatter(rest, found[column.name]) for column in read)
-    known, hidden = pl.col("value").is_finite(), pl.lit(text.str.contains(SUPPRESSED))
+    known, hidden = pl.col("value").is_finite(), pl.lit(text.is_in(STARS))
     return read.select(
         pl.when(known).then("value"),
         low=pl.when(known).then("low").when(hidden).then(-np.inf),

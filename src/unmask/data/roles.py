@@ -12,7 +12,7 @@ from unmask.data.source import Source
 from unmask.data.times import holds_clock_times, holds_dates
 from unmask.errors import UnmaskError
 
-SAMPLE_ROWS = 20_000
+SAMPLE_ROWS = 10_000
 # Fewer rows than this show nothing about repeats.
 TELLING_ROWS = 20
 PEOPLE = (
@@ -76,8 +76,7 @@ class Layout:
 
 def find_layout(table: Source, options: CheckInOptions, complete: bool) -> Layout:
     """If `complete`, times and coordinates are required, and named columns make no trips."""
-    names, first = table.names, table.sample()
-    first = first.gather_every(1 + len(first) // SAMPLE_ROWS)
+    names, first = table.names, table.sample().head(SAMPLE_ROWS)
     given = {
         role: find_column(names, column, role)
         for role, column in options
@@ -102,7 +101,7 @@ def find_layout(table: Source, options: CheckInOptions, complete: bool) -> Layou
         name: reason for name in rest if name != who["user"] and (reason := search.useless(name))
     }
     notes = [f"Column {name!r} is left out {reason}." for name, reason in reasons.items() if reason]
-    further = [name for name in rest if name not in (*reasons, who["user"]) and len(sample[name])]
+    further = [name for name in rest if name not in (*reasons, who["user"])]
     return Layout(points, further, notes)
 
 
@@ -158,6 +157,7 @@ class _Search:
             dated = [name for name in among if holds_dates(self.sample[name])]
             dated = [name for name in dated if not re.search(NO_MOMENT, among[name])]
             take("time", [name for name in dated if re.search(START, among[name])] or dated)
+        take("time", _named(NAMES["time"], free)[:1])
         if "time" in found and holds_clock_times(self.sample[found["time"]]):
             for among in (free, shared):
                 dates = _named(NAMES["date"], among)

@@ -9,9 +9,9 @@ import polars as pl
 from unmask.arrays import Floats
 from unmask.data.cells import SERIAL, Column, few
 from unmask.data.columns import find_column
-from unmask.data.numbers import mark_shown, to_text
+from unmask.data.numbers import STARS, mark_shown, to_text
 from unmask.data.options import Mark, Order, TableOptions
-from unmask.data.quantities import SUPPRESSED, to_quantities
+from unmask.data.quantities import to_quantities
 from unmask.data.source import NO_ROWS, Source, check_decoded
 from unmask.data.times import holds_dates, to_times
 from unmask.errors import UnmaskError
@@ -70,24 +70,24 @@ def read_table(table: Source, options: TableOptions, unused: Collection[str] = (
         for at in map(int, rows.columns)
     }
     free = [column for column in columns.values() if column.name not in as_text]
-    _read_dates([it for it in free if it.cells.dtype == pl.String], options.dates, unused)
+    _read_dates([column for column in free if column.is_text], options.dates, unused)
     check_decoded(pl.Series([name for name in names if name not in unused], dtype=pl.String))
     typed, bands = {}, {}
-    for at in list(columns):
-        column = columns.pop(at)
+    for at, column in columns.items():
         used = column.name not in unused
+        if column.name in as_text:
+            column.cells = _categories(column.cells)
+        elif column.is_text:
+            column.try_quantities(marks[at], doubtful * (used and not marks[at]))
         if column.cells.dtype.is_temporal():
             column.cells = to_times(column.cells)
-        if column.name in as_text:
-            column.cells = column.cells.cast(pl.String)
-        elif column.cells.dtype == pl.String:
-            column.try_quantities(marks[at], doubtful * (used and not marks[at]))
-        if column.cells.dtype.is_numeric():
+        elif column.cells.dtype.is_numeric():
             column.settle_numbers()
-        if column.cells.dtype == pl.String and used:
-            check_decoded(column.cells)
+        elif used:
             column.settle_text()
-        typed[column.name] = column.cells.to_pandas()
+        typed[column.name] = (
+            column.cells.cast(pl.String) if column.is_text else column.cells
+        ).to_pandas()
         column.cells = column.cells.clear()
         notes += column.notes * used
         if column.ends is not None:
@@ -110,35 +110,44 @@ def _as_numbers(text: pl.Series) -> pl.Series:
     return numbers.fill_nan(None) if whole else text
 
 
-def _read(table: Source, columns: Sequence[int], plain: Collection[int]) -> pl.DataFrame:
-    """Trimmed text or typed cells. The `plain` columns become floats at once, to save memory."""
+def _categories(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).cast(pl.Categorical)
+
+
+def _read(table: Source, columns: Sequence[int], plain: Collection[int]) -> list[pl.Series]:
+    """Typed cells, or trimmed text as categories. `plain` columns become floats at once."""
     parts: dict[int, list[pl.Series]] = {at: [] for at in columns}
     for batch in table.batches(columns, (), MAX_CELLS // len(table.header)):
         for at, cells in zip(columns, batch, strict=True):
-            if cells.dtype.is_integer() and (cells.cast(pl.Float64).abs() >= 2**53).any():
-                cells = cells.cast(pl.String)
             cells = _as_numbers(cells) if at in plain else cells
-            parts[at].append(to_text(cells) if cells.dtype == pl.String else cells)
+            parts[at].append(_categories(cells) if cells.dtype == pl.String else cells)
     # The first rows can mislead: later ones may show that a column is not plain numbers.
-    mixed = [at for at in columns if len({part.dtype for part in parts[at]}) > 1]
-    again = _read(table, late, ()) if (late := [at for at in mixed if at in plain]) else None
-    return pl.DataFrame(
-        [
-            again[str(at)]
-            if again is not None and at in late
-            else pl.concat([it.cast(pl.String) if at in mixed else it for it in parts[at]])
-            for at in columns
-        ]
-    )
+    late = [at for at in plain if any(part.dtype == pl.Categorical for part in parts[at])]
+    again = dict(zip(late, _read(table, late, ()), strict=True)) if late else {}
+    return [again[at] if at in again else _tidy(pl.concat(parts.pop(at))) for at in columns]
 
 
-def _without_padding(rows: pl.DataFrame, table: Source) -> tuple[pl.DataFrame, list[str], int]:
+def _tidy(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_integer() and (cells.cast(pl.Float64).abs() >= 1e15).any():
+        return _categories(cells)
+    if cells.dtype == pl.Categorical:
+        spelt = cells.unique().cast(pl.String)
+        if not (text := to_text(spelt)).equals(spelt):
+            return cells.cast(pl.String).replace_strict(spelt, text).cast(pl.Categorical)
+    return cells
+
+
+def _without_padding(
+    columns: list[pl.Series], table: Source
+) -> tuple[pl.DataFrame, list[str], int]:
     """Drop what is no record, and empty columns with no name. Count the suppressed rows."""
     header = table.header
-    rows = pl.DataFrame([it for it, name in zip(rows, header, strict=True) if name or it.count()])
+    rows = pl.DataFrame(
+        [it for it, name in zip(columns, header, strict=True) if name or it.count()]
+    )
     if not any(cells.count() for cells in rows):
         raise UnmaskError(NO_ROWS)
-    text = [name for name, kind in rows.schema.items() if kind == pl.String]
+    text = [name for name, kind in rows.schema.items() if kind == pl.Categorical]
 
     def every_cell(tests: list[pl.Expr]) -> pl.Series:
         return rows.select(pl.sum_horizontal(pl.lit(0), *tests) == filled).to_series() & (
@@ -148,7 +157,7 @@ def _without_padding(rows: pl.DataFrame, table: Source) -> tuple[pl.DataFrame, l
     filled = rows.select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
     # Files that were joined end to end repeat their header.
     repeats = every_cell([pl.col(at) == header[int(at)] for at in text])
-    hidden = every_cell([pl.col(at).str.contains(SUPPRESSED) for at in text])
+    hidden = every_cell([pl.col(at).is_in(STARS) for at in text])
     # A note is a lone cell of words in the first column.
     first = rows.to_series().cast(pl.String)
     wordy = first.str.contains(r"\p{L}" if rows.width > 2 else r"\p{L} +\p{L}.*[:.]|: ")
@@ -173,28 +182,30 @@ def _without_padding(rows: pl.DataFrame, table: Source) -> tuple[pl.DataFrame, l
 
 def _read_dates(columns: list[Column], order: Order | None, unused: Collection[str]) -> None:
     """All at once, so that one column can settle the order of day and month for another."""
-    every = [it for it in columns if holds_dates(it.filled(SAMPLE_ROWS))]
+    every = [column for column in columns if holds_dates(column.sample())]
     if not (used := [column for column in every if column.name not in unused]):
         return
-    for among in (used, every):
-        spellings = pl.concat([it.cells.rename("") for it in among]).drop_nulls().unique()
-        try:
-            times = to_times(spellings, order)
-            break
-        except UnmaskError:
-            if among is every:
-                raise
+
+    def read(among: list[Column]) -> tuple[pl.Series, pl.Series]:
+        spellings = pl.concat([it.split()[0]["cell"] for it in among]).unique(maintain_order=True)
+        times = to_times(spellings, order)
+        return spellings.filter(times.is_not_null()), times.drop_nulls()
+
+    try:
+        spellings, times = read(used)
+    except UnmaskError:
+        spellings, times = read(every)
     for column in used:
-        filled = column.filled()
-        read = filled.is_in(spellings.filter(times.is_not_null()).implode())
-        if few(len(strays := filled.filter(~read)), len(filled)):
+        filled, known = column.split()[0], pl.col("cell").is_in(spellings.implode())
+        strays = filled.filter(~known)
+        if few(strays["count"].sum(), filled["count"].sum()):
             if len(strays):
-                column.note_strays(len(strays), "date", strays[0])
-            if not filled.filter(read).str.contains(r"\d{4}").all():
+                column.note_strays(strays, "date")
+            if not filled.filter(known)["cell"].str.contains(r"\d{4}").all():
                 column.note("has years of two digits, taken as 1969 to 2068")
-            column.cells = column.cells.replace_strict(spellings, times)
-        elif holds_dates(strays):
+            column.cells = column.each(spellings, times)
+        elif holds_dates(strays["cell"]):
             raise UnmaskError(
-                f"Dates such as {strays[0][:60]!r} in column {column.name!r} cannot be read. Write "
-                "them like 2024-01-31, or check the option `dates`."
+                f"Dates such as {strays['cell'][0][:60]!r} in column {column.name!r} cannot be "
+                "read. Write them like 2024-01-31, or check the option `dates`."
             )

@@ -21,7 +21,7 @@ SERIAL_DAYS, SERIAL_EPOCH = (30_000, 60_000), 25_569
 # Seconds of a day have that range too, but as days they would span decades.
 MAX_SERIAL_SPAN = 3653
 # polars reads these far faster than `_by_parts` does.
-COMMON = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S")
+COMMON = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d")
 
 CLOCK = (
     r"(?<hour>\d\d?)[:.](?<minute>\d\d)(?:[:.](?<seconds>\d\d(?:[.,]\d+)?)?)?"
@@ -44,11 +44,11 @@ def to_times(cells: pl.Series, order: Order | None = None) -> pl.Series:
     """Null for what is no time. `order` says how to read 01/02/2024 if no other date shows it."""
     if isinstance(cells.dtype, pl.Datetime | pl.Date):
         return cells.cast(pl.Datetime("us")).dt.round("1ms").cast(TIME)
-    text = cells.cast(pl.String).str.strip_chars()
-    times = pl.Series(cells.name, dtype=TIME).extend_constant(None, len(text))
-    for spelling in (*COMMON, "epoch", "parts"):
+    text = cells.cast(pl.String)
+    times = _read(text, COMMON[0], order)
+    for spelling in (*COMMON[1:], "epoch", "parts"):
         if len(rest := (times.is_null() & text.is_not_null()).arg_true()):
-            times = times.scatter(rest, _read(text.gather(rest), spelling, order))
+            times = times.scatter(rest, _read(text.gather(rest).str.strip_chars(), spelling, order))
     return times
 
 
@@ -131,7 +131,7 @@ def _read(text: pl.Series, spelling: str, order: Order | None) -> pl.Series:
         return _from_milliseconds(pl.select(pl.coalesce(scaled)).to_series())
     # %Y also takes the 10 of 10-11-12, which may as well be a day.
     times = text.str.to_datetime(spelling, time_unit="ms", strict=False, cache=False)
-    return times.set((times.dt.year() < 1000).fill_null(False), None)
+    return times.set((times < datetime(1000, 1, 1)).fill_null(False), None)
 
 
 def _from_milliseconds(numbers: pl.Series) -> pl.Series:
