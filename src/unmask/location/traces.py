@@ -56,6 +56,14 @@ class Traces:
         """The same traces, with only some of their points."""
         return self.gather(np.flatnonzero(kept), np.bincount(self.trace[kept], minlength=len(self)))
 
+    def head(self, count: int) -> Self:
+        """The first points of each trace."""
+        return self.where(positions(self.lengths) < count)
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        """Each trace's points in random order."""
+        return self.gather(np.argsort(self.trace + rng.random(len(self.trace))), self.lengths)
+
     def take(self, traces: Ints) -> Self:
         """Some of the traces, in the order given."""
         lengths = self.lengths[traces]

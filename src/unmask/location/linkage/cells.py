@@ -14,12 +14,27 @@ DAY = 24 * HOUR
 
 def cells(coordinates: Floats, metres: float, shift: float = 0.0) -> Ints:
     """The cell of each point, on a grid moved by a share `shift` of a cell."""
+    row, column, _ = _grid(coordinates, metres / METRES_PER_DEGREE, shift)
+    return np.asarray((row.astype(np.int64) << 32) + column.astype(np.int64))
+
+
+def centres(coordinates: Floats, metres: float) -> Floats:
+    """The centre of each point's cell."""
     step = metres / METRES_PER_DEGREE
+    row, column, around = _grid(coordinates, step, 0)
+    return np.column_stack([(row + 0.5) * step, wrap((column + 0.5) * 360 / around)])
+
+
+def _grid(coordinates: Floats, step: float, shift: float) -> tuple[Floats, Floats, Floats]:
     row = np.floor(coordinates[:, 0] / step + shift)
     # Each band of latitude holds a whole number of cells, so the grid closes round the globe.
     around = np.ceil(360 / step * np.cos(np.radians((row + 0.5 - shift) * step))).clip(1)
-    column = np.floor(coordinates[:, 1] / 360 * around + shift) % around
-    return np.asarray((row.astype(np.int64) << 32) + column.astype(np.int64))
+    column = np.floor(coordinates[:, 1] / 360 * around + shift)
+    return row, column - around * np.floor(column / around), around
+
+
+def wrap(longitudes: Floats) -> Floats:
+    return np.asarray(longitudes - 360 * np.round(longitudes / 360))
 
 
 def exact_places(traces: Traces) -> Ints:

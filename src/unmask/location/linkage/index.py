@@ -15,11 +15,16 @@ from unmask.scoring.ranking import TIE_TOLERANCE
 
 
 def count_cells(
-    queries: Traces, asked: Ints, candidates: Traces, held: Ints, mass: Floats | None = None
+    queries: Traces,
+    asked: Ints,
+    candidates: Traces,
+    held: Ints,
+    weight: Floats | None = None,
+    mass: Floats | None = None,
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Visits as (queries, cells) and (cells, candidates), given the cell of each point.
 
-    Only the cells that a query asks for are kept. `mass` weighs the candidates' points.
+    Only the cells that a query asks for are kept. `weight` and `mass` weigh the two sides' points.
     """
     column, distinct = pd.factorize(asked)
     row = pd.Index(distinct).get_indexer(held)
@@ -27,7 +32,8 @@ def count_cells(
     weights = np.ones(len(kept)) if mass is None else mass[kept]
     return (
         sparse.csr_array(
-            (np.ones(len(column)), (queries.trace, column)), (len(queries), len(distinct))
+            (np.ones(len(column)) if weight is None else weight, (queries.trace, column)),
+            (len(queries), len(distinct)),
         ),
         sparse.csr_array(
             (weights, (row[kept], candidates.trace[kept])), (len(distinct), len(candidates))

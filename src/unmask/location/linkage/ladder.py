@@ -1,35 +1,37 @@
 """Every scenario on one release: who knows what, whom they find, and chance."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from unmask.arrays import Bools
-from unmask.location.linkage.baselines import exact, overlap
+from unmask.arrays import Bools, Ints
+from unmask.location.linkage.alignment import look_up_places, same_ids
 from unmask.location.linkage.halves import later_half, later_in_release
-from unmask.location.linkage.outcomes import Outcomes, estimate_share
-from unmask.location.traces import Key, Traces, positions
-from unmask.scoring.ranking import NOBODY
+from unmask.location.linkage.history import learn_history
+from unmask.location.linkage.outcomes import estimate_share
+from unmask.location.linkage.sightings import learn_sightings
+from unmask.location.linkage.trials import (
+    Result,
+    Trial,
+    run_history,
+    run_sightings,
+    run_whole_history,
+)
+from unmask.location.traces import Key, Traces
+from unmask.parallel import parallel_map
 from unmask.seeding import stream
 
 TARGETS = 10_000
+PAIRS = 10**9
+"""Against more than PAIRS / TARGETS released traces there are fewer targets, down to a tenth."""
 GUESSES = (1, 10)
-COLUMNS = [
-    "scenario",
-    "points",
-    "timed",
-    "attack",
-    "k",
-    "accuracy",
-    "low",
-    "high",
-    "chance",
-    "assessed",
-]
+LABELS = ["scenario", "points", "timed", "attack"]
+MEASURES = ["k", "accuracy", "low", "high", "chance", "assessed"]
+MOST_SIGHTINGS = 4
 
 
 class Scenario(NamedTuple):
@@ -51,10 +53,17 @@ SCENARIOS = (
 @dataclass(frozen=True, eq=False)
 class Assessment:
     table: pd.DataFrame
+    """LABELS and MEASURES."""
     risks: pd.DataFrame
+    """Column person, LABELS, and risk: the chance that the first guess is right."""
     skipped: dict[Scenario, str]
     sampled: bool
+    """Whether only a random sample of the people or traces was scored."""
     notes: list[str]
+    """What the attacker found out about the release."""
+
+
+type Job = Callable[[], dict[Scenario, Result]]
 
 
 def assess(
@@ -69,56 +78,135 @@ def assess(
     threads: int | None = 1,
     later: Bools | None = None,
 ) -> Assessment:
-    rows, risks, skipped = [], [], {}
-    limit = targets or TARGETS
-    for scenario in scenarios:
-        rng = stream(seed, scenario.scenario)
-        if scenario.timed and (original.times is None or release.times is None):
-            skipped[scenario] = "There are no times."
-            continue
+    """Attack a release of the `original`, which has a trace for each person, as has `known`.
+
+    Without `known`, `history` knows each person's earlier half and attacks the released points
+    that are `later`. At most `targets` people or traces are scored, against all candidates.
+    """
+    limit = targets or int(np.clip(PAIRS // max(len(release), 1), TARGETS // 10, TARGETS))
+    jobs: list[Job] = []
+    skipped, notes, sampled = {}, [], False
+    for name in dict.fromkeys(scenario.scenario for scenario in scenarios):
         mine, theirs = original, release
-        if scenario.scenario == "history":
-            mine = known or original.where(~later_half(original))
-            if known is None:
-                theirs = release.where(
-                    later_in_release(original, release, key) if later is None else later
-                )
-        filled = np.flatnonzero(theirs.lengths)
-        theirs, owner = theirs.take(filled), key.owner[filled]
-        people = np.flatnonzero(mine.lengths)
-        if not len(people) or not len(filled):
-            skipped[scenario] = "There are too few rows."
-            continue
-        owned = np.flatnonzero(owner != NOBODY)
-        truth = sparse.csr_array(
-            (np.ones(len(owned), bool), (owner[owned], owned)), (key.people, len(owner))
-        )
-        if scenario.points == "all":
-            chosen = rng.permutation(np.flatnonzero(np.isin(owner, people)))[:limit]
-            person, truth = owner[chosen], truth[people].T.tocsr()[chosen]
-            name, attack = "overlap", overlap(theirs.take(chosen), mine.take(people))
-        else:
-            person = rng.permutation(people)[:limit]
-            mine, truth = mine.take(person), truth[person]
-            order = np.lexsort((rng.random(len(mine.trace)), mine.trace))
-            mine = mine.gather(order, mine.lengths).where(positions(mine.lengths) < scenario.points)
-            name, attack = "exact", exact(mine, theirs, scenario.timed)
-            if scenario.scenario == "history":
-                name, attack = "overlap", overlap(mine, theirs)
-        found = attack.outcomes(truth)
-        label = scenario.scenario, str(scenario.points), scenario.timed, name
-        for k in GUESSES:
-            chance = Outcomes.by_chance(truth).hits(k).mean()
-            rows.append((*label, k, *estimate_share(found.hits(k), person), chance, len(person)))
-        risk = pd.Series(found.hits(1)).groupby(person).max()
-        risks.append(
-            pd.DataFrame(
-                {
-                    "person": risk.index,
-                    **dict(zip(COLUMNS, label, strict=False)),
-                    "risk": risk.values,
-                }
+        if name == "history" and known is None:
+            mine = original.where(~later_half(original))
+            theirs = release.where(
+                later_in_release(original, release, key) if later is None else later
             )
+        elif name == "history" and known is not None:
+            mine = known
+        skipped |= {
+            s: why for s in scenarios if s.scenario == name and (why := _obstacle(s, mine, theirs))
+        }
+        wanted = [s for s in scenarios if s.scenario == name and s not in skipped]
+        if not wanted:
+            continue
+        if name == "sightings":
+            mine = mine.shuffled(stream(seed, name)).head(
+                max(MOST_SIGHTINGS, *(int(s.points) for s in wanted))
+            )
+        trial = Trial.of(*_comparable(mine, look_up_places(original, theirs), notes), key)
+        chosen = np.sort(stream(seed, "targets").permutation(len(trial.people))[:limit])
+        sampled |= len(trial.people) > limit
+        if not len(trial.release):
+            attacks = ("exact", "likelihood") if name == "sightings" else ("overlap", "learned")
+            jobs.append(partial(dict.fromkeys, wanted, trial.missed(chosen, attacks)))
+        elif name == "sightings":
+            jobs += _sightings(trial, wanted, chosen, seed, notes)
+        else:
+            traces = stream(seed, "traces").permutation(trial.truth.indices)
+            sampled |= len(traces) > limit and any(s.points == "all" for s in wanted)
+            jobs += _history(
+                trial, wanted, chosen, np.sort(traces[:limit]), key.people, known is None, seed
+            )
+    results = {
+        s: r
+        for done in parallel_map(lambda job: job(), jobs[::-1], threads)
+        for s, r in done.items()
+    }
+    table, risks = _tabulate({s: results[s] for s in scenarios if s in results})
+    return Assessment(table, risks, skipped, sampled, list(dict.fromkeys(notes)))
+
+
+def _obstacle(scenario: Scenario, known: Traces, release: Traces) -> str | None:
+    if scenario.timed and (known.times is None or release.times is None):
+        return f"The {'release' if known.times is not None else 'data'} has no times."
+    if not known.lengths.any():
+        return (
+            "Nothing is known of anyone from another period: nobody has two rows, or a known one."
         )
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    return Assessment(table, pd.concat(risks, ignore_index=True), skipped, key.people > limit, [])
+    if not _located(known, release) and not (scenario.timed and scenario.scenario == "sightings"):
+        return "The files have neither coordinates nor place ids in common."
+    return None
+
+
+def _located(known: Traces, release: Traces) -> bool:
+    return any(
+        getattr(known, name) is not None and getattr(release, name) is not None
+        for name in ("coordinates", "places")
+    )
+
+
+def _comparable(known: Traces, release: Traces, notes: list[str]) -> tuple[Traces, Traces]:
+    """Both sides by coordinates, or else by place ids, or else all in one place."""
+    if known.coordinates is not None and release.coordinates is not None:
+        return replace(known, places=None), replace(release, places=None)
+    if known.places is None or release.places is None:
+        known, release = (replace(t, places=np.zeros_like(t.trace)) for t in (known, release))
+    elif len(release.places) and not same_ids(known.places, release.places):
+        notes.append("Place ids seem to have been replaced. No attack here tries to decode them.")
+    known, release = (replace(t, coordinates=None).where(t.places >= 0) for t in (known, release))  # type: ignore[operator]
+    return known, release
+
+
+def _sightings(
+    trial: Trial, wanted: list[Scenario], chosen: Ints, seed: int, notes: list[str]
+) -> list[Job]:
+    model = learn_sightings(trial.known, trial.release, stream(seed, "likelihood"))
+    notes += model.notes
+
+    def job(scenario: Scenario) -> dict[Scenario, Result]:
+        return {scenario: run_sightings(trial, model, chosen, int(scenario.points), scenario.timed)}
+
+    return [partial(job, scenario) for scenario in wanted]
+
+
+def _history(
+    trial: Trial,
+    wanted: list[Scenario],
+    chosen: Ints,
+    traces: Ints,
+    people: int,
+    in_order: bool,
+    seed: int,
+) -> list[Job]:
+    model = learn_history(trial.known, trial.release, in_order, stream(seed, "learned"))
+
+    def job(points: int | Literal["all"]) -> dict[Scenario, Result]:
+        rng = stream(seed, "history", points)
+        if points != "all":
+            results = run_history(trial, model, chosen, points, rng)
+        elif len(traces):
+            results = run_whole_history(trial, model, traces, people, rng)
+        else:
+            results = dict.fromkeys((False, True), trial.missed(chosen, ("overlap", "learned")))
+        return {Scenario("history", points, timed): result for timed, result in results.items()}
+
+    return [partial(job, points) for points in dict.fromkeys(s.points for s in wanted)]
+
+
+def _tabulate(results: dict[Scenario, Result]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rows, risks = [], []
+    for (name, points, timed), (person, chance, attacks) in results.items():
+        for attack, outcomes in attacks.items():
+            labels = name, str(points), timed, attack
+            for k in GUESSES:
+                found = estimate_share(outcomes.hits(k), person)
+                rows.append((*labels, k, *found, chance.hits(k).mean(), len(person)))
+            risk = pd.Series(outcomes.hits(1)).groupby(person).max()
+            columns = dict(zip(LABELS, labels, strict=True))
+            risks.append(pd.DataFrame({"person": risk.index, **columns, "risk": risk.to_numpy()}))
+    nobody = pd.DataFrame(columns=["person", *LABELS, "risk"])
+    return pd.DataFrame(rows, columns=LABELS + MEASURES), pd.concat(
+        risks or [nobody], ignore_index=True
+    )

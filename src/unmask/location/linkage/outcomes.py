@@ -14,11 +14,17 @@ from unmask.scoring.ranking import TIE_TOLERANCE
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
-    """An attack's best candidates for each query; -1 fills a short row."""
+    """An attack's best candidates for each query."""
 
     candidates: Ints
     scores: Floats
     """Of the same shape (queries, places on the list); higher is more likely."""
+
+    @property
+    def pairs(self) -> tuple[Ints, Ints]:
+        """The query and the candidate of each entry."""
+        queries, length = self.candidates.shape
+        return np.repeat(np.arange(queries), length), self.candidates.ravel()
 
     @property
     def best(self) -> Ints:
@@ -37,13 +43,10 @@ class Outcomes:
     @classmethod
     def of(cls, shortlist: Shortlist, truth: sparse.csr_array) -> Self:
         """`truth` is (queries, candidates). A right candidate that is not listed is a miss."""
-        listed = shortlist.candidates >= 0
-        right = np.zeros(listed.shape, bool)
-        if listed.any():
-            right[listed] = truth[np.nonzero(listed)[0], shortlist.candidates[listed]]
+        right = truth[shortlist.pairs].reshape(shortlist.scores.shape)
         own = np.where(right, shortlist.scores, -np.inf).max(axis=1, keepdims=True)
-        above = listed & (shortlist.scores > own + TIE_TOLERANCE)
-        tied = listed & ~above & (shortlist.scores >= own - TIE_TOLERANCE)
+        above = shortlist.scores > own + TIE_TOLERANCE
+        tied = ~above & (shortlist.scores >= own - TIE_TOLERANCE)
         return cls(above.sum(axis=1), tied.sum(axis=1), (tied & right).sum(axis=1))
 
     @classmethod

@@ -1,0 +1,176 @@
+"""What speaks for and against a pair of traces from different periods being one person's."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from unmask.arrays import Floats, Ints
+from unmask.location.linkage.index import Product
+from unmask.location.linkage.mixture import fit_mixture, gather, quantile
+from unmask.location.linkage.nearness import WIDTH, ratios
+from unmask.location.linkage.puzzles import Task
+from unmask.location.linkage.sites import SCALES, Singles, Sites
+from unmask.location.linkage.visits import Visits
+from unmask.location.traces import Traces
+
+LISTED = 24
+PILOT = 400
+SEARCHED = (0, 4, 6, 8, 10, 13)
+"""The scales at which candidates are sought: 1 m, 40 m, 240 m, 1.5 km, 10 km and 150 km."""
+BANDS = ((0, 1), (1, 5), (5, 7), (7, 9), (9, 11), (11, 15))
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """How to compare traces, given how far this release has moved its places."""
+
+    sites: Sites
+    scales: Floats
+    """The weight of each in the mixture that predicts a person's places from their others."""
+    finest: int
+    """The finest scale that is still worth comparing; 0 if places match exactly."""
+    released: Ints
+    """The sites of the release."""
+
+    @property
+    def pooling(self) -> Singles:
+        """(groups * scales, mixtures) the ways in which ratios are pooled before taking logs."""
+        odds = self.scales / (1 - self.scales.sum())
+        scale = np.arange(WIDTH)
+        bands = [(scale >= max(low, self.finest)) & (scale < high) for low, high in BANDS]
+        bands = [a * band / band.sum() for band in bands if band.any() for a in (0.05, 2)]
+        plain = np.column_stack([odds, odds / 10, odds * 10, *bands])
+        return np.vstack([np.c_[plain, odds], np.c_[plain, 0 * odds]]).astype(np.float32)
+
+    def as_released(self, traces: Traces, rng: np.random.Generator) -> Traces:
+        """Known points, moved about as far as the released ones seem to have been."""
+        if not self.finest:
+            return traces
+        near = self.scales[: quantile(self.scales, 0.5) + 1]
+        metres = rng.choice(SCALES[: len(near)], (len(traces.trace), 1), p=near / near.sum())
+        moved = self.sites.xyz[traces.places] + rng.normal(0, metres / 2.5, (len(metres), 3))
+        nearest = KDTree(self.sites.xyz[self.released], balanced_tree=False).query(moved, eps=1)[1]
+        return replace(traces, places=self.released[nearest])
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Each query's listed candidates, and a last option: that none of them is right."""
+
+    candidates: Ints
+    features: Singles
+    """(queries, listed + 1, features)"""
+    prior: Floats
+    """Weights of the features for want of any puzzle: the mixture alone."""
+    of_lengths: slice
+    of_columns: dict[str, int]
+
+    def position_of(self, owner: Ints) -> Ints:
+        return np.c_[self.candidates == owner[:, None], np.ones(len(owner))].argmax(axis=1)
+
+
+def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comparison:
+    """Fit the mixture by EM on the task itself, scoring the poorer side under the richer."""
+    by_trace = 1.5 * task.earlier.lengths.mean() >= task.later.lengths.mean()
+    lengths = (task.later if by_trace else task.earlier).lengths
+    pilot = np.argsort(-lengths.clip(max=8) - rng.random(len(lengths)))[:PILOT]
+    queries, candidates = replace(task, chosen=pilot, by_trace=by_trace, points=16).sides(rng)
+    found = search(sites, queries, candidates, 0).shortlist(8)
+    values, lengths = gather(
+        ratios(sites, queries.untimed, candidates.untimed, candidates.mass, found.pairs)
+    )
+    listed = found.scores.shape[1]
+    scales = fit_mixture(values[:, :-1], lengths, listed, len(candidates.traces) - listed)
+    exact = np.isin(task.later.places, task.earlier.places).mean() > 0.1
+    finest = 0 if exact else max(quantile(scales, 0.1) - 1, 0)
+    return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.places))
+
+
+def search(sites: Sites, queries: Visits, candidates: Visits, finest: int) -> Product:
+    """Scores that are cheap enough for every candidate: log ratios in cells of a few sizes."""
+    parts = []
+    weights = np.sqrt(queries.counts)
+    for scale in sorted({max(scale, finest) for scale in SEARCHED}):
+        asked, index = sites.index(
+            queries.traces, weights, candidates.traces, candidates.mass, scale
+        )
+        parts.append((asked, (0.5 * index).log1p()))
+    return Product.of(parts, np.zeros(len(candidates.traces)))
+
+
+def compare(comparison: Comparison, queries: Visits, candidates: Visits) -> Pairs:
+    found = search(comparison.sites, queries, candidates, comparison.finest).shortlist(LISTED)
+    asked, held = pairs = found.pairs
+    mine, theirs = np.log(queries.rows.lengths)[asked], np.log(candidates.rows.lengths)[held]
+    # Halves of one trace are equally long. These terms soak that up in training, and are dropped.
+    lengths = [theirs, theirs**2, mine * theirs]
+    names = list(queries.rows.columns)
+    parts = [
+        *(_column(queries.rows, candidates.rows, name, pairs) for name in names),
+        *lengths,
+        _places(comparison, queries, candidates, pairs),
+    ]
+    if queries.whole:
+        parts.append(_places(comparison, candidates, queries, (held, asked)))
+    values = np.column_stack([part.astype(np.float32, copy=False) for part in parts])
+    features = np.zeros(
+        (len(found.scores), found.scores.shape[1] + 1, values.shape[1] + 2), np.float32
+    )
+    features[:, :-1, :-2] = values.reshape(*found.scores.shape, -1)
+    features[:, -1, -2], features[:, -1, -1] = 1, np.log(queries.rows.lengths)
+    of_lengths = slice(len(names), len(names) + len(lengths))
+    prior = np.zeros(features.shape[2])
+    prior[: len(names)], prior[of_lengths.stop] = 0.5, 1
+    return Pairs(
+        found.candidates, features, prior, of_lengths, {n: at for at, n in enumerate(names)}
+    )
+
+
+def _places(
+    comparison: Comparison, points: Visits, profiles: Visits, pairs: tuple[Ints, Ints]
+) -> Singles:
+    """(pairs, features) sums over one side's sites of log ratios under the other side."""
+    weights = np.array([np.sqrt(points.counts), np.log(points.counts), points.nearness])
+    weights = weights[: 3 if points.nearness.any() else 2]
+    trace, pooling = points.traces.trace, comparison.pooling
+    # Sites are not independent, so the evidence grows as the root of their number.
+    weights = (weights / np.sqrt(np.bincount(trace, weights[0]))[trace]).astype(np.float32)
+    found = np.empty((len(weights), len(pairs[0]), pooling.shape[1] + 1), np.float32)
+    found[..., -1] = np.array([np.bincount(trace, weight) for weight in weights])[:, pairs[0]]
+    for block in ratios(
+        comparison.sites, points.untimed, profiles.traces, profiles.mass, pairs, np.arange(2)
+    ):
+        logs = np.log(block.ratios @ pooling + 1)
+        rows = np.arange(len(logs))
+        for sums, weight in zip(found, weights, strict=True):
+            sums[block.pairs, :-1] = (
+                sparse.csr_array((weight[block.point], rows, block.starts)) @ logs
+            )
+    return np.hstack(list(found))
+
+
+def _column(queries: Traces, candidates: Traces, name: str, pairs: tuple[Ints, Ints]) -> Floats:
+    """The log ratios of the queries' values in a column under the candidates' values."""
+    size = 2 + max(side.columns[name].max() for side in (queries, candidates))
+    mine, theirs = (
+        sparse.csr_array(
+            (side.columns[name] >= 0, (side.trace, side.columns[name].clip(0))),
+            (len(side), size),
+            float,
+        )
+        for side in (queries, candidates)
+    )
+    mine.eliminate_zeros()
+    totals = mine.sum(axis=0) + theirs.sum(axis=0) + 1
+    theirs.data /= (totals / totals.sum())[theirs.indices]
+    theirs = (sparse.diags_array(1 / (candidates.lengths + 20.0)) @ theirs).log1p()
+    mine = mine.sqrt()
+    found = np.empty(len(pairs[0]))
+    for first in range(0, len(found), 20_000):
+        part = slice(first, first + 20_000)
+        found[part] = mine[pairs[0][part]].multiply(theirs[pairs[1][part]]).sum(axis=1)
+    total = mine.sum(axis=1)[pairs[0]]
+    expected = (theirs @ (totals / totals.sum()))[pairs[1]]
+    return (found - total * expected) / np.sqrt(total + 1)

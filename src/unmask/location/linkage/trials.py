@@ -1,0 +1,114 @@
+"""The evaluator's side of each scenario: what the attacker is given, and what is right."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from unmask.arrays import Ints
+from unmask.location.linkage.baselines import as_sighted, exact, overlap
+from unmask.location.linkage.cells import combine, fingerprints
+from unmask.location.linkage.history import Learned
+from unmask.location.linkage.outcomes import Outcomes, Shortlist
+from unmask.location.linkage.sightings import Likelihood
+from unmask.location.traces import Key, Traces
+from unmask.scoring.ranking import NOBODY
+
+
+class Result(NamedTuple):
+    """The attacks of a scenario, on the same queries."""
+
+    person: Ints
+    chance: Outcomes
+    attacks: dict[str, Outcomes]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Only traces that hold points, the release's in an order that their content alone decides."""
+
+    people: Ints
+    """Those of whom something is known."""
+    known: Traces
+    release: Traces
+    owner: Ints
+
+    @classmethod
+    def of(cls, known: Traces, release: Traces, key: Key) -> Trial:
+        people = np.flatnonzero(known.lengths)
+        order = np.lexsort((key.owner, fingerprints(release)))
+        order = order[release.lengths[order] > 0]
+        return cls(people, known.take(people), release.take(order), key.owner[order])
+
+    @cached_property
+    def truth(self) -> sparse.csr_array:
+        """(known people, released traces)"""
+        traces = np.flatnonzero(np.isin(self.owner, self.people) & (self.owner != NOBODY))
+        pairs = np.searchsorted(self.people, self.owner[traces]), traces
+        return sparse.csr_array(
+            (np.ones(len(traces), bool), pairs), (len(self.people), len(self.owner))
+        )
+
+    def missed(self, chosen: Ints, attacks: tuple[str, ...]) -> Result:
+        """The result where nothing was released."""
+        nobody = Outcomes.by_chance(self.truth[chosen])
+        return Result(self.people[chosen], nobody, dict.fromkeys(attacks, nobody))
+
+
+def run_sightings(
+    trial: Trial, model: Likelihood, chosen: Ints, points: int, timed: bool
+) -> Result:
+    seen = trial.known.take(chosen).head(points)
+    truth = _telling(trial.truth[chosen], seen, trial.release)
+    attacks = {
+        "exact": exact(seen, trial.release, timed).outcomes(truth),
+        "likelihood": Outcomes.of(model.shortlist(chosen, points, timed), truth),
+    }
+    return Result(trial.people[chosen], Outcomes.by_chance(truth), attacks)
+
+
+def run_history(
+    trial: Trial, model: Learned, chosen: Ints, points: int, rng: np.random.Generator
+) -> dict[bool, Result]:
+    """Without and with the time of day."""
+    truth = trial.truth[chosen]
+    # The attacker's first draw is this one, so both attacks get the same points.
+    drawn = trial.known.take(chosen).shuffled(deepcopy(rng)).head(points)
+    baseline = overlap(drawn, trial.release).outcomes(truth)
+    return _results(trial.people[chosen], truth, baseline, model.find_traces(chosen, points, rng))
+
+
+def run_whole_history(
+    trial: Trial, model: Learned, chosen: Ints, people: int, rng: np.random.Generator
+) -> dict[bool, Result]:
+    """The same for released traces, whose person is to be named."""
+    truth = trial.truth.T.tocsr()[chosen]
+    baseline = overlap(trial.release.take(chosen), trial.known).outcomes(truth)
+    return _results(trial.owner[chosen], truth, baseline, model.name_people(chosen, people, rng))
+
+
+def _results(
+    person: Ints, truth: sparse.csr_array, baseline: Outcomes, found: dict[bool, Shortlist]
+) -> dict[bool, Result]:
+    chance = Outcomes.by_chance(truth)
+    return {
+        timed: Result(person, chance, {"overlap": baseline, "learned": Outcomes.of(listed, truth)})
+        for timed, listed in found.items()
+    }
+
+
+def _telling(truth: sparse.csr_array, seen: Traces, release: Traces) -> sparse.csr_array:
+    """Without the traces that hold only the sightings, while their person has points elsewhere."""
+    query, trace = truth.nonzero()
+    lengths = release.lengths[trace]
+    short = (lengths <= seen.lengths[query]) & (lengths < np.bincount(query, lengths)[query])
+    held = release.take(trace[short])
+    timed = seen.times is not None and release.times is not None
+    asked = combine(seen.trace, as_sighted(seen, timed))
+    matched = np.isin(combine(query[short][held.trace], as_sighted(held, timed)), asked)
+    # A lone point that fits a sighting is that sighting, however far it was moved.
+    short[short] = (np.bincount(held.trace, ~matched, len(held)) == 0) | (held.lengths == 1)
+    return sparse.csr_array((~short[~short], (query[~short], trace[~short])), truth.shape)
