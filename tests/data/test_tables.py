@@ -159,7 +159,7 @@ def test_another_column_or_the_option_settles_day_and_month(read):
 def test_stray_dates_and_short_years_are_reported_and_versions_stay_text(read, caplog):
     table = read("a,b,c\n" + "1/31/55,1.2.3,4\n" * 30 + "soon,1.2.4,5\n")
     assert table["a"].isna().tolist() == [False] * 30 + [True]
-    assert "no date, such as 'soon'" in caplog.text
+    assert "no date in 'soon'" in caplog.text
     assert set(table["b"]) == {"1.2.3", "1.2.4"}
 
 

@@ -30,7 +30,8 @@ COMPRESSED: dict[bytes, tuple[str, Callable[..., Any]]] = {
 def unpacked(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
     """The content, and the file itself, whose position tells how far reading has come."""
     with path.open("rb") as raw, ExitStack() as stack:
-        start, content = raw.peek(), raw
+        start = raw.peek()
+        content: IO[bytes] = raw
         for magic, (kind, unpack) in COMPRESSED.items():
             if start.startswith(magic):
                 stack.enter_context(unless_damaged(kind))
@@ -39,7 +40,7 @@ def unpacked(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
             stack.enter_context(unless_damaged("workbook or zip file"))
             archive = zipfile.ZipFile(raw)
             if member := _only_member(archive):
-                content = stack.enter_context(archive.open(member))  # type: ignore[assignment]
+                content = stack.enter_context(archive.open(member))
             else:
                 raw.seek(0)
         yield content, raw

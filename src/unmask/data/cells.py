@@ -71,7 +71,7 @@ class Column:
     def sample(self) -> pl.Series:
         """Some filled cells, each about as often as it occurs."""
         filled = self.split()[0]
-        rows = np.linspace(1, filled["count"].sum(), SAMPLE_CELLS * bool(len(filled)))
+        rows = np.linspace(1, cells_in(filled), SAMPLE_CELLS * bool(len(filled)))
         return filled["cell"].gather(np.searchsorted(filled["count"].cum_sum().to_numpy(), rows))
 
     def each(self, spellings: pl.Series, values: pl.Series) -> pl.Series:
@@ -85,7 +85,7 @@ class Column:
     def try_quantities(self, mark: Mark | None, doubtful: str) -> None:
         """`doubtful` has the signs whose meaning in 1,234 or 1.234 nothing has shown."""
         filled, markers = self.split()
-        total, assumed = filled["count"].sum(), mark or ("comma" if "." in doubtful else "point")
+        total, assumed = cells_in(filled), mark or ("comma" if "." in doubtful else "point")
         some = self.sample()
         if 2 * some.str.contains(r"\d").sum() <= len(some) or (
             len(filled) > MAX_CATEGORIES
@@ -104,7 +104,7 @@ class Column:
         )
         # Telephone numbers have a dash too, but hardly repeat.
         dashed = bands["cell"].str.contains(r"^\d{3,}-\d{3,}$").sum()
-        if not few(strays["count"].sum(), total) or dashed > max(20, total / 2):
+        if not few(cells_in(strays), total) or dashed > max(20, total / 2):
             return
         if len(values) <= MAX_LEVELS and (valued := self._valued(words, len(filled))):
             self.note(f"has {valued[0]!r} so often that it counts as a value, and stays text")
@@ -119,7 +119,7 @@ class Column:
         if len(strays):
             self.note_strays(strays, "number")
         if len(hidden):
-            self.note(f"has {hidden['count'].sum():,} suppressed cell(s)")
+            self.note(f"has {cells_in(hidden):,} suppressed cell(s)")
             values = pl.concat([values, hidden.hstack(to_quantities(hidden["cell"], mark))])
         if len(bands) or len(hidden):
             self.ends = pl.DataFrame(
@@ -167,7 +167,7 @@ class Column:
                 logger.warning("Column %r has both %r and %r; they count apart.", self.name, *twins)
 
     def note_strays(self, strays: pl.DataFrame, kind: str) -> None:
-        self.note(f"has {strays['count'].sum():,} cell(s) with no {kind}, which count as gaps")
+        self.note(f"has {cells_in(strays):,} cell(s) with no {kind}, which count as gaps")
         # Notes may be passed on, so only the log shows a cell.
         logger.warning("Column %r has no %s in %r.", self.name, kind, min(strays["cell"])[:60])
 
@@ -192,10 +192,10 @@ class Column:
     def _note_forms(self, forms: set[str]) -> None:
         if "band" in forms:
             self.note("has bands, which count as numbers between their ends")
-        if "time" in forms:
-            self.note("has clock times or durations, which count in seconds")
-        for unit in forms - {"", "band", "time"}:
-            self.note(f"has numbers with a unit, mostly {unit!r}, which count as numbers")
+        for unit in forms - {"number", "band"}:
+            self.note(
+                "has text that counts as numbers" + f", without the unit {unit!r}" * bool(unit)
+            )
 
     def _check_mark(self, text: pl.Series, doubtful: str) -> None:
         if doubtful:
@@ -206,6 +206,10 @@ class Column:
                     f"{unclear.min()!r} in column {self.name!r} may have decimals or thousands. "
                     "Set the option `decimal` to point or comma."
                 )
+
+
+def cells_in(counts: pl.DataFrame) -> int:
+    return int(counts["count"].sum())
 
 
 def few(strays: float, cells: float) -> bool:

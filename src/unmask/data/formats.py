@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -59,7 +59,7 @@ def _from_file(path: Path, options: FileOptions) -> Source:
     if start.startswith((b"$FL2", b"$FL3")) or STATA.match(start):
         read = pyreadstat.read_sav if start.startswith(b"$") else pyreadstat.read_dta
         with unless_damaged("SPSS or Stata file"):
-            return _from_pandas(read(whole(path), apply_value_formats=True)[0])
+            return _from_pandas(read(cast(Path, whole(path)), apply_value_formats=True)[0])
     if ARFF.match(start):
         with unpacked(path) as (file, _), unless_damaged("ARFF file"):
             return _from_arff(io.TextIOWrapper(file, options.encoding, "replace").read())

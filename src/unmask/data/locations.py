@@ -181,7 +181,7 @@ class _Points:
             return self.settle_times(options)
         self.rows = self.rows.with_columns(time=times)
         if not self.complete and not self._few(times.null_count()):
-            self._fill_times(name)
+            return self._fill_times(name)
         self.keep("with a time", TIME.is_not_null())
         if (times == times.dt.truncate("1d")).all():
             self.notes.append(f"Column {name!r} holds whole days.")

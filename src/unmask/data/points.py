@@ -81,7 +81,9 @@ def scan_points(
     rows, counts = pl.concat(kept), _counts(pl.concat(tallies), list(tests), options)
     ids = [role for role in ("user", "pseudonym", "place") if role in roles]
     for role in ids:
-        check_ids(rows[role]) if role != "place" or rows[role].dtype.is_float() else None
+        # A place's name that has lost a letter still tells the place.
+        if role != "place" or rows[role].dtype.is_float():
+            check_ids(rows[role])
     rows = rows.with_columns(to_ids(rows[name], options.gaps) for name in (*ids, *further))
     rows = rows.drop_nulls("user")
     if not counts[1][1]:

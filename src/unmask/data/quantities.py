@@ -24,10 +24,12 @@ BANDS = (
 )
 BAND = r"^(?<opens>[\[\](])(?<low>[^;]+);(?<high>[^;]+)(?<closes>[\[\])])$"
 AMOUNT = (
-    r"^(?<currency>usd|eur|gbp|chf|jpy|cad|aud|inr|rs\.?)? ?"
+    r"^(?:usd|eur|gbp|chf|jpy|cad|aud|inr|rs\.?)? ?"
     r"(?<number>[^\p{L}]*\d(?:e[+-]?\d+)?[^\p{L}\d]*?|[+-]?inf) ?"
-    r"(?:st|nd|rd|th|(?<unit>\p{L}[\p{L} ]*?(?:/\p{L}+|\^?[23])??)\.?)?$"
+    r"(?:st|nd|rd|th|(?<unit>\p{L}[\p{L} /]*?(?:\^?[23])?)\.?)?$"
 )
+FEET = r"""^(\d) ?(?:'|\u2019|ft|feet|foot) ?(\d\d?(?:\.\d+)?) ?(?:"|\u201d|''|in|inches)?$"""
+SECONDS = "seconds"
 # Units that one column may mix. Each counts with a plural s, too.
 MEASURES = (
     {"": 1, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9},
@@ -39,22 +41,21 @@ MEASURES = (
     | {"h": 3600, "hr": 3600, "hour": 3600, "d": 86_400, "day": 86_400, "week": 604_800}
     | {"mo": 2_629_800, "month": 2_629_800, "y": 31_557_600, "yr": 31_557_600, "year": 31_557_600},
 )
-DURATION = r"^-?(p[\dt]|\d+ ?(d|days?|h|hrs?|hours?|m|mins?|minutes?),? ?\+?\d)"
+DURATION = r"^(\d+:\d+:\d\d(\.\d+)?$|-?p[\dt]|-?\d+ ?(d|days?|h|hrs?|hours?|m|min\w*),? ?\+?\d+\D)"
 
 
 def to_quantities(text: pl.Series, mark: Mark | None) -> pl.DataFrame:
     """Columns value, low, high and form, for distinct cells. Null for what is no quantity.
 
     A band's value is its middle, or the nearest that it allows if it has one end. An excluded end
-    moves in by the least step. The form is "", "band", "time" or a unit.
+    moves in by the least step. The form is "number", "band" or a unit.
     """
     value = to_numbers(text, mark)
-    read = pl.DataFrame({"value": value, "low": value, "high": value}).with_columns(form=pl.lit(""))
-    for reader in (_times, _amounts):
-        if len(rest := (read["value"].is_null() & text.str.contains(r"\d")).arg_true()):
-            spelt = text.gather(rest).str.normalize("NFKC").str.to_lowercase()
-            found = reader(spelt.str.replace_all("[\u2010-\u2015\u2212]", "-"), mark)
-            read = pl.DataFrame(column.scatter(rest, found[column.name]) for column in read)
+    read = pl.select(value=value, low=value, high=value, form=pl.lit("number"))
+    if len(rest := (value.is_null() & text.str.contains(r"\d")).arg_true()):
+        spelt = text.gather(rest).str.normalize("NFKC").str.to_lowercase()
+        found = _bands(spelt.str.replace_all("[\u2010-\u2015\u2212]", "-"), mark)
+        read = pl.DataFrame(column.scatter(rest, found[column.name]) for column in read)
     known, hidden = pl.col("value").is_finite(), pl.lit(text.is_in(STARS))
     return read.select(
         pl.when(known).then("value"),
@@ -64,54 +65,23 @@ def to_quantities(text: pl.Series, mark: Mark | None) -> pl.DataFrame:
     )
 
 
-def _times(text: pl.Series, _: Mark | None) -> pl.DataFrame:
-    """Clock times and durations, in seconds."""
-    # 75:30 is no time of day, so beside 1:02:10 it has minutes first.
-    if text.str.contains(r"^(2[5-9]|[3-9]\d|\d{3}):\d\d([.,]\d+)?$").any():
-        text = text.str.replace(r"^(\d+:\d\d([.,]\d+)?)$", "0:$1")
-    clocks = text.str.extract_groups(f"^{CLOCK}$").struct.unnest()
-    clocks = clocks.select(pl.when(pl.col("hour").is_not_null()).then(clock_seconds()))
-    long = text.str.contains(r"^\d+:\d+:\d\d(\.\d+)?$") | text.str.contains(DURATION)
-    spelt = (
-        text.set(~long, None)
-        .to_frame("cell")
-        .select(
-            pl.when(pl.col("cell").str.starts_with("p"))
-            .then(pl.col("cell").str.to_uppercase())
-            .otherwise("cell")
-        )
-    )
-    spans = pd.to_timedelta(spelt.to_series().to_pandas(), errors="coerce").dt.total_seconds()
-    value = clocks.to_series().fill_null(pl.from_pandas(spans))
-    return pl.select(value=value, low=value, high=value, form=pl.lit("time"))
-
-
-def _amounts(text: pl.Series, mark: Mark | None) -> pl.DataFrame:
-    """Numbers with units, and bands of them."""
+def _bands(text: pl.Series, mark: Mark | None) -> pl.DataFrame:
+    """A single amount counts as a band whose ends are equal."""
     spelt = text
     for pattern, replacement in BANDS:
         spelt = spelt.str.replace(pattern, replacement)
     band = spelt.str.extract_groups(BAND).struct.unnest()
-    low, high = (
-        band[end].fill_null(text).str.strip_chars().str.extract_groups(AMOUNT).struct.unnest()
-        for end in ("low", "high")
-    )
-    # In 20-30 kg, one unit serves both ends.
-    units = [low["unit"].fill_null(high["unit"]), high["unit"].fill_null(low["unit"])]
-    unit, scales = _common_unit(pl.concat(units).drop_nulls())
-    start, end = (
-        (
-            to_numbers(it["number"], mark)
-            * named.fill_null("").replace_strict(scales, default=None)
-        ).to_numpy()
-        for it, named in zip((low, high), units, strict=True)
-    )
+    ends = pl.concat([band[end].fill_null(text).str.strip_chars() for end in ("low", "high")])
+    numbers, units = _amounts(ends, mark)
+    # In 20-30k, one unit serves both ends.
+    units = units.fill_null(pl.concat([units[len(text) :], units[: len(text)]]))
+    unit, scales = _common_unit(units.drop_nulls())
+    scaled = numbers * units.fill_null("").replace_strict(scales, default=None)
+    start, end = scaled.to_numpy().reshape(2, -1)
     # In 500-1k it does not.
-    start = np.where(start > end, to_numbers(low["number"], mark).to_numpy(), start)
-    after, before = (
-        band[side].is_in(signs).fill_null(False).to_numpy()
-        for side, signs in (("opens", ["(", "]"]), ("closes", [")", "["]))
-    )
+    start = np.where(start > end, numbers[: len(text)].to_numpy(), start)
+    after = band["opens"].is_in(["(", "]"]).fill_null(False).to_numpy() & np.isfinite(start)
+    before = band["closes"].is_in([")", "["]).fill_null(False).to_numpy() & np.isfinite(end)
     with np.errstate(invalid="ignore"):
         value = np.select(
             [~(start <= end), np.isinf(end), np.isinf(start)],
@@ -120,17 +90,42 @@ def _amounts(text: pl.Series, mark: Mark | None) -> pl.DataFrame:
         )
     return pl.select(
         value=pl.Series(value, nan_to_null=True),
-        low=pl.Series(np.where(after & np.isfinite(start), np.nextafter(start, np.inf), start)),
-        high=pl.Series(np.where(before & np.isfinite(end), np.nextafter(end, -np.inf), end)),
+        low=pl.Series(np.where(after, np.nextafter(start, np.inf), start)),
+        high=pl.Series(np.where(before, np.nextafter(end, -np.inf), end)),
         form=pl.when(band["low"].is_null()).then(pl.lit(unit)).otherwise(pl.lit("band")),
     )
+
+
+def _amounts(text: pl.Series, mark: Mark | None) -> tuple[pl.Series, pl.Series]:
+    """The number and the unit of each cell. Clock times and durations are in seconds."""
+    number, unit = text.str.extract_groups(AMOUNT).struct.unnest()
+    feet, inches = text.str.extract_groups(FEET).struct.unnest().cast(pl.Float64, strict=False)
+    # 75:30 is no time of day, so beside 1:02:10 it has minutes first.
+    if text.str.contains(r"^(2[5-9]|[3-9]\d):\d\d([.,]\d+)?$").any():
+        text = text.str.replace(r"^(\d+:\d\d([.,]\d+)?)$", "0:$1")
+    # 9.30 is a number.
+    clocks = (
+        text.set(~text.str.contains(":"), None).str.extract_groups(f"^{CLOCK}$").struct.unnest()
+    )
+    clocks = clocks.select(pl.when(pl.col("hour").is_not_null()).then(clock_seconds()))
+    spans = text.set(~text.str.contains(DURATION), None).to_pandas()
+    spans = spans.mask(spans.str.contains("^-?p"), spans.str.upper())
+    spans = pd.to_timedelta(spans.str.replace(r"(\d ?)d\b", r"\1D", regex=True), errors="coerce")
+    seconds = clocks.to_series().fill_null(pl.from_pandas(spans.dt.total_seconds()))
+    timed, tall = seconds.is_not_null(), feet.is_not_null()
+    read = pl.select(
+        number=pl.coalesce(seconds, 12 * feet + inches, to_numbers(number, mark)),
+        unit=pl.when(timed).then(pl.lit(SECONDS)).when(tall).then(pl.lit("in")).otherwise(unit),
+    )
+    return read["number"], read["unit"]
 
 
 def _common_unit(units: pl.Series) -> tuple[str, dict[str, float]]:
     """The most frequent unit, and how many of it each unit is that can be turned into it."""
     if units.is_empty():
         return "", {"": 1.0}
-    usual, seen = units.mode().sort()[0], set(units.unique())
+    seen = set(units.unique())
+    usual = SECONDS if SECONDS in seen else units.mode().sort()[0]
     stem = usual.removesuffix("s") if len(usual) > 2 else usual
     fitting = [
         {f"{name}s": size for name, size in measure.items() if name} | measure

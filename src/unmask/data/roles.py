@@ -9,7 +9,7 @@ from unmask.data.columns import find_column, listed, words
 from unmask.data.ids import to_ids
 from unmask.data.options import CheckInOptions
 from unmask.data.source import Source
-from unmask.data.times import holds_clock_times, holds_dates
+from unmask.data.times import holds_clock_times, holds_dates, to_times
 from unmask.errors import UnmaskError
 
 SAMPLE_ROWS = 10_000
@@ -97,6 +97,8 @@ def find_layout(table: Source, options: CheckInOptions, complete: bool) -> Layou
     rest = [name for name in search.free if name not in used]
     who = {"user": given.get("user") or search.user(rest, points[0])}
     points = [who | {role: given[role] for role in WHO if role in given} | it for it in points]
+    if "time" not in points[0]:
+        search.refuse_epochs([name for name in rest if name != who["user"]])
     reasons = dict.fromkeys(dropped, "on request") | {
         name: reason for name in rest if name != who["user"] and (reason := search.useless(name))
     }
@@ -161,7 +163,7 @@ class _Search:
         if "time" in found and holds_clock_times(self.sample[found["time"]]):
             for among in (free, shared):
                 dates = _named(NAMES["date"], among)
-                take("date", [name for name in dates if holds_dates(self.sample[name])])
+                take("date", [name for name in dates if holds_dates(self.sample[name], True)])
         rest = {name: spelt for name, spelt in free.items() if name not in found.values()}
         if not found.keys() & WHERE:
             take("place", _named((*NAMES["place"], *ANY_PLACE), rest))
@@ -180,6 +182,12 @@ class _Search:
                 f"to one of {listed(self.names)}."
             )
         if free[candidates[0]] == "id":
+            spots = [self.sample[name].n_unique() for role, name in point.items() if role in WHERE]
+            if TELLING_ROWS <= max(spots) <= self.sample[candidates[0]].n_unique():
+                raise UnmaskError(
+                    f"Column {candidates[0]!r} may tell places, not people. Set the option `user` "
+                    f"to one of {listed(self.names)}."
+                )
             candidates += [
                 name
                 for name, spelt in repeating.items()
@@ -187,6 +195,18 @@ class _Search:
                 if self.sample[name].n_unique() > 2 and not _has_decimals(self.sample[name])
             ]
         return _only("user", candidates)
+
+    def refuse_epochs(self, rest: list[str]) -> None:
+        """To overlook the times would make the file look safer than it is."""
+        for name in rest:
+            cells = self.sample[name].head(100)
+            if 2 * to_times(cells, "day-first").n_unique() > max(
+                len(cells), TELLING_ROWS
+            ) and not re.fullmatch(ROW_NUMBER, self.free[name]):
+                raise UnmaskError(
+                    f"Column {name!r} may hold the times. If so, set the option `time` to it, and "
+                    "if not, the option `drop`."
+                )
 
     def useless(self, name: str) -> str:
         if self._unique(name) and re.fullmatch(ROW_NUMBER, self.free[name]):
@@ -234,8 +254,10 @@ def _published_layout(sample: dict[str, pl.Series], given: Roles) -> Roles:
     for layout in LAYOUTS:
         found = {role: names[at] for role, at in layout.items() if at < len(names)}
         if found.keys() >= {"time", "longitude"} and holds_dates(sample[found["time"]], True):
-            if "place" in found and (_has_decimals(sample[found["place"]]) or given):
-                del found["place"]
+            if given.items() - found.items() or _has_decimals(sample[found.get("place", names[2])]):
+                found.pop("place", None)
+            if "place" in given and "place" not in found:
+                found = {role: found[role] for role in ("user", "time")}
             return {role: name for role, name in found.items() if name not in given.values()}
     if "user" not in given:
         raise UnmaskError(

@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 
 from unmask.arrays import Floats
-from unmask.data.cells import SERIAL, Column, few
+from unmask.data.cells import SERIAL, Column, cells_in, few
 from unmask.data.columns import find_column
 from unmask.data.numbers import STARS, mark_shown, to_text
 from unmask.data.options import Mark, Order, TableOptions
@@ -198,7 +198,7 @@ def _read_dates(columns: list[Column], order: Order | None, unused: Collection[s
     for column in used:
         filled, known = column.split()[0], pl.col("cell").is_in(spellings.implode())
         strays = filled.filter(~known)
-        if few(strays["count"].sum(), filled["count"].sum()):
+        if few(cells_in(strays), cells_in(filled)):
             if len(strays):
                 column.note_strays(strays, "date")
             if not filled.filter(known)["cell"].str.contains(r"\d{4}").all():

@@ -35,7 +35,7 @@ MIDNIGHT = r"(?i)[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$"
 FIGURES = re.compile(r"(\d\d?)([./-])(\d\d?)[./-](\d{4}|\d\d)")
 # dateutil makes a date of nearly anything, so it gets only what has the shape of one.
 DAY = (
-    r"\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)|"
+    r"\d{4}[./-]\d\d?[./-]\d\d?|(?:19|20)\d\d-[01]\d|\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)|"
     r"[a-z\d ,./-]{0,24}?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z\d ,./-]{1,24}?"
 )
 
@@ -169,7 +169,7 @@ def _days(spellings: list[str], order: Order | None) -> list[date | None]:
                 "" if doubtful[at] else f"{_Years().convertyear(int(parts[4]))}-{month}-{day}"
             )
         with suppress(ValueError, OverflowError):
-            # A part that the text lacks comes from the default, so two defaults disagree.
+            # A part that the text lacks comes from the default. Only the day may be lacking.
             first, second = (PARSER.parse(spelling, default, ignoretz=True) for default in DEFAULTS)
             days[at] = first.date() if first == second and first.year >= 1000 else None
     return days
@@ -182,7 +182,7 @@ class _Years(parser.parserinfo):
 
 
 PARSER = parser.parser(_Years())
-DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 1))
 
 
 def _order(dates: list[re.Match[str]]) -> Order:
