@@ -53,17 +53,22 @@ def method_bands(axes: Axes, table: pd.DataFrame, x: str, **style: int) -> None:
 
 def dots_by_measure(table: pd.DataFrame, columns: Sequence[str], xlabel: str) -> Figure:
     """A panel for each measure, and a dot for each label. `columns` are a value and its ends."""
-    figure, axes = panels(1, len(MEASURE_LABELS), (8.8, 1.2 + len(table) / 10), sharey=True)
+    figure, axes = panels(1, len(MEASURE_LABELS), (8.8, 1.4 + len(table) / 10), sharey=True)
     for panel, (measure, rows) in zip(axes, table.groupby("measure", sort=False), strict=True):
         for place, (_, row) in enumerate(rows.iterrows()):
             style, (value, low, high) = method_style(row["method"]), row[list(columns)]
             panel.hlines(place, low, high, color=style["color"])
             panel.plot(value, place, color=style["color"], marker=style["marker"], markersize=6)
-        panel.axvline(0, color="black", linewidth=0.6)
+        if "accuracy" in columns:
+            panel.axvline(rows["chance"].iloc[0], **method_style("random"))
+        else:
+            panel.axvline(0, color="black", linewidth=0.6)
         panel.set_yticks(range(len(rows)), rows["label"])
         panel.set(title=measure_title(measure), ylim=(len(rows) - 0.5, -0.5))
         percent(panel, "x")
     axes[1].set_xlabel(xlabel)
+    if "accuracy" in columns:
+        shared_legend(figure, axes)
     return figure
 
 

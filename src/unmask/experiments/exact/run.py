@@ -16,7 +16,7 @@ from unmask.location.trials import Trial
 from unmask.scoring.metrics import paired_gain
 from unmask.scoring.ranking import Ranks
 
-SAMPLING_DRAWS = 5
+SAMPLING_DRAWS = 3
 
 
 def sampling_table(trial: Trial, models: Models, samples: Sequence[int]) -> pd.DataFrame:

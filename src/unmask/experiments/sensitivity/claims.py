@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from unmask.claims.claim import Claim, Finding, above, percent, points, rows, verdict_of
+from unmask.claims.claim import Absent, Claim, Finding, above, percent, points, rows, verdict_of
 from unmask.experiments.sensitivity.run import VARIED
 from unmask.figures.accuracy import MEASURE_LABELS
 from unmask.location.study import GAIN
@@ -38,6 +38,8 @@ def gs_depends_on_settings(by_sweeps: pd.DataFrame, by_prior: pd.DataFrame) -> F
     """In mean accuracy over every K, the paired 95% interval of the gain from the longest chain
     tried lies above 0, and the interval under the heaviest prior tried lies above chance."""
     longest, heaviest = (rows(t, measure="mean over K").iloc[-1] for t in (by_sweeps, by_prior))
+    if len(by_sweeps["sweeps"].unique()) < 2 or len(by_prior["prior"].unique()) < 2:
+        raise Absent("a second number of sweeps or a second prior")
     measured = (
         f"With {longest['sweeps']:,} sweeps, the mean accuracy over every K changes by "
         f"{points(*longest[GAIN])}, to {longest['accuracy']:.1%}. With a prior of "

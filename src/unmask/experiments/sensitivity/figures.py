@@ -62,6 +62,7 @@ def gibbs_accuracy(by_sweeps: pd.DataFrame, by_prior: pd.DataFrame, models: Mode
 
 def _log_axis(axes: Axes, values: pd.Series, label: str, default: float) -> None:
     axes.axvline(default, label="default setting", **{**REFERENCE, "linestyle": "--"})
-    axes.set(xscale="log", xlabel=label)
+    ends = min(default, values.min()) / 1.3, max(default, values.max()) * 1.3
+    axes.set(xlim=ends, xscale="log", xlabel=label)
     axes.set_xticks(values, [f"{value:,g}" for value in values])
     axes.minorticks_off()

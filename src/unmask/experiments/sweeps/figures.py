@@ -9,6 +9,7 @@ from unmask.experiments.sweeps.tables import VARIED, at_top_k
 from unmask.figures.accuracy import method_bands
 from unmask.figures.theme import method_style, panels, percent, shared_legend
 
+TITLES = {"split": "Older knowledge", "users": "Size of the crowd"}
 AXIS_LABELS = {
     "deletion": "Chance that a training location is deleted",
     "training_traces": "Training traces per user",
@@ -27,7 +28,7 @@ def accuracy_by_sweep(table: pd.DataFrame, sweeps: list[str]) -> Figure:
         rows, x = table[table["sweep"] == sweep], VARIED[sweep]
         (_splits if sweep == "split" else _curves)(panel, rows, x)
         users = "" if x == "users" else f", {rows['users'].iloc[0]:,} users"
-        panel.set(title=sweep.capitalize() + users, xlabel=AXIS_LABELS[x])
+        panel.set(title=TITLES.get(sweep, sweep.capitalize()) + users, xlabel=AXIS_LABELS[x])
         percent(panel)
     axes[0].set_ylabel(f"Traces whose user is in the top {table['k'].max()} (%)")
     axes[0].set_ylim(bottom=0)
