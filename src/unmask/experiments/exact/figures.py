@@ -36,7 +36,7 @@ def posterior_by_cycle(table: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(size=(5.6, 3.4))
     changes = table.pivot(index="cycle", columns="repeat", values="log_posterior").diff()
     lines = axes.plot(changes, **method_style("emtf-exact"))
-    axes.axhspan(min(-1, 2 * changes.min(axis=None)), 0, color="#EEEEEE", zorder=0)
+    axes.axhspan(min(-1, 2 * changes.min().min()), 0, color="#EEEEEE", zorder=0)
     axes.legend([lines[0], axes.patches[0]], ["exact EMTF, in each repeat", "the posterior falls"])
     axes.set_yscale("symlog", linthresh=1)
     axes.set(xlabel="EM cycle", ylabel="Change in the log posterior (nats)")

@@ -57,7 +57,8 @@ def choose_emtf(
     )
     best_of_each = {name: _best(singly[singly["varied"] == name])[name] for name in VARIED}
     table = pd.concat([singly, rows(COMBINED, models.but(**best_of_each))], ignore_index=True)
-    return table, models.but(**_best(table)[VARIED].to_dict())
+    best = _best(table)
+    return table, models.but(**{name: best[name] for name in VARIED})
 
 
 def tuned_table(
