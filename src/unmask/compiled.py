@@ -35,4 +35,4 @@ def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
 
 def subroutine[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """A part of a kernel, compiled faster for having no interface to Python."""
-    return cast(Callable[P, R], register_jitable(**_compile.keywords)(function))
+    return register_jitable(**_compile.keywords)(function)

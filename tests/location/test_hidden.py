@@ -51,8 +51,10 @@ def enumerate_paths(initial, matrix, emission, reports):
 
 
 @pytest.mark.parametrize("with_noise", [False, True])
-@pytest.mark.parametrize("rank", [None, 3, noisy.MAX_TABULATED_RANK])
-def test_scores_and_posteriors_match_enumeration(box, rank, with_noise):
+@pytest.mark.parametrize("rank", [None, 3, 6, 40])
+def test_scores_and_posteriors_match_enumeration(box, rank, with_noise, monkeypatch):
+    # Rank 40 is then scored without a table.
+    monkeypatch.setattr(noisy, "MAX_TABLE_BYTES", 100_000)
     rng = stream(0, rank, with_noise)
     shares = rng.dirichlet(np.ones(4), 3)
     profiles = RandomProfiles(4, rank) if rank else IndependentProfiles(shares)
@@ -103,9 +105,24 @@ def test_a_defence_that_changes_nothing_gives_the_clean_scores(trials, method):
     excess = NoisyAttack(profiles, evidence).scores(*block)
     excess -= BayesianAttack(profiles, trial.evidence).scores(*block)
     # The floor is added instead of applied, which at most doubles each of the nine transitions.
-    assert -1e-9 < excess.min() <= excess.max() < 9 * np.log(2) + 1e-9
+    assert -1e-4 < excess.min() <= excess.max() < 9 * np.log(2) + 1e-4
     defended, clean = rank_fitted(profiles, trial, evidence), rank_fitted(profiles, trial)
     assert defended.hits(10).mean() == pytest.approx(clean.hits(10).mean(), abs=0.01)
+
+
+@pytest.mark.parametrize("method", ["ml", "tf", "emtf-ffbs"])
+@pytest.mark.parametrize(("name", "strength"), [("hide", 0.5), ("laplace", 2)])
+def test_tables_give_the_scores_and_ties_of_the_plain_recursion(
+    trials, method, name, strength, monkeypatch
+):
+    evidence = defended_evidence(trials[0], Defence(name=name, strength=strength))
+    attack = NoisyAttack(fit_method(method, trials[0], Models()), evidence)
+    fast = attack.scores(np.arange(100), slice(0, 60))
+    monkeypatch.setattr(noisy, "MAX_TABLE_BYTES", 0)
+    plain = attack.scores(np.arange(100), slice(0, 60))
+    np.testing.assert_allclose(fast, plain, atol=1e-4)
+    alike = (plain[:, :, None] == plain[:, None]).all(axis=0)
+    assert np.abs(fast[:, :, None] - fast[:, None])[:, alike].max() < ranking.TIE_TOLERANCE
 
 
 def test_long_unlikely_traces_do_not_underflow(box):

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from unmask.errors import UnmaskError
 from unmask.location.row_sums import add_row_sums
 from unmask.location.settings import Models
 from unmask.location.study import evaluate
 from unmask.scoring import ranking
 from unmask.scoring.attack import Attack
 from unmask.scoring.metrics import accuracy_at, accuracy_curve, estimate_mean, paired_gain
-from unmask.scoring.ranking import rank_owners
+from unmask.scoring.ranking import NOBODY, Ranks, rank_owners
 
 
 class Table(Attack):
@@ -48,6 +49,34 @@ def test_ties_count_as_the_mean_over_every_order(seed, block, by_trace, monkeypa
     ranks = rank_owners(Table(scores + rng.normal(0, 1e-13, scores.shape)), owner, 5)
     np.testing.assert_allclose(accuracy_curve([ranks])["accuracy"], expected)
     assert accuracy_at([ranks], None).value == pytest.approx(np.mean(expected))
+
+
+@pytest.mark.parametrize("block", [7, 10_000])
+def test_traces_of_nobody_change_no_accuracy(block, monkeypatch):
+    monkeypatch.setattr(ranking, "BLOCK_SCORES", block)
+    rng = np.random.default_rng(0)
+    scores, owner = rng.normal(size=(60, 8)), rng.permutation(60) % 12
+    owner[owner >= 8] = NOBODY
+    # An owner of -1 must not be read as the last user.
+    scores[:, -1] += 1
+    owned = owner != NOBODY
+    mixed, alone = (rank_owners(Table(scores[rows]), owner[rows], 8) for rows in (..., owned))
+    assert not mixed.hits(8)[~owned].any()
+    assert not mixed.mean_hits()[~owned].any()
+    assert accuracy_at([mixed], 1).value == np.mean((scores.argmax(axis=1) == owner)[owned])
+    for k in (1, 3, None):
+        assert accuracy_at([mixed], k) == accuracy_at([alone], k)
+    assert accuracy_curve([mixed]).equals(accuracy_curve([alone]))
+
+
+def test_one_owned_trace_has_an_interval_and_none_is_refused():
+    above, tied = np.array([0, 50]), np.ones(2, int)
+    one, none = (Ranks(50, np.array([owner, NOBODY]), above, tied) for owner in (31, NOBODY))
+    assert accuracy_at([one, none], 1) == (1, 1, 1)
+    assert (accuracy_curve([one, none])[["accuracy", "low", "high"]] == 1).all(axis=None)
+    for measure in (accuracy_curve, lambda repeats: accuracy_at(repeats, 1)):
+        with pytest.raises(UnmaskError, match="nothing to score"):
+            measure([none])
 
 
 def test_the_curve_and_a_single_k_share_their_interval(trials):

@@ -22,6 +22,8 @@ class Profiles(ABC):
 
     memoryless = False
     """Whether every row of a matrix is the same."""
+    precision: type[np.floating] = np.float64
+    """For scoring noisy traces. Single is faster, but keeps only the ties of equal chains."""
 
     @abstractmethod
     def factors(self, user: int) -> tuple[Floats, Floats]:

@@ -9,6 +9,9 @@ from unmask.arrays import Floats, Ints
 from unmask.location.attacks import PROBABILITY_FLOOR, Profiles
 from unmask.location.grid import MISSING
 
+# Beside the floor of every transition, a chance this small changes no score.
+NEGLIGIBLE = 1e-6 * PROBABILITY_FLOOR
+
 
 def report_likelihoods(reports: Ints, emission: Floats | None, regions: int) -> tuple[Floats, Ints]:
     """(symbols, regions) chances of each distinct report, and the symbol of each of `reports`."""

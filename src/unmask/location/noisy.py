@@ -1,22 +1,21 @@
 """The Bayesian attack on a release whose locations are hidden or noisy."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
 from unmask.location.attacks import PROBABILITY_FLOOR, Profiles
 from unmask.location.evidence import Evidence
-from unmask.location.hidden import HiddenChain, report_likelihoods
-from unmask.location.smoothing import count_visits
+from unmask.location.forward import VECTOR_BYTES, Forward
+from unmask.location.hidden import NEGLIGIBLE, HiddenChain, report_likelihoods
+from unmask.location.smoothing import count_visits, sparse_if_faster
 from unmask.scoring.attack import Attack
 
-# Above this rank, a matrix for each report saves little time and takes much memory.
-MAX_TABULATED_RANK = 48
-# Below this share of non-zero likelihoods, a sparse product is the faster one.
-SPARSE_SHARE = 0.1
+# A table of rank^2 vectors for each report may take this much memory. Past it, each step goes
+# through the regions, which is several times slower.
+MAX_TABLE_BYTES = 1 << 28
 TRACES_AT_ONCE = 512
 
 
@@ -33,45 +32,38 @@ class NoisyAttack(Attack):
             self.evidence.release_emission,
             self.evidence.grid.regions,
         )
-        few = np.count_nonzero(likelihoods) < SPARSE_SHARE * likelihoods.size
-        mixer = sparse.csr_array(likelihoods) if few else likelihoods
         if self.profiles.memoryless:
-            chances = mixer @ self.profiles.initial(users).T.clip(PROBABILITY_FLOOR)
+            shares = self.profiles.initial(users).T.clip(PROBABILITY_FLOOR)
+            chances = sparse_if_faster(likelihoods) @ shares
             return np.asarray(count_visits(symbols, len(likelihoods)) @ np.log(chances))
 
-        scores = np.empty((users.stop - users.start, len(traces)))
-        for row, chain in zip(scores, HiddenChain.each(self.profiles, users), strict=True):
-            rank = len(chain.right)
-            if rank <= MAX_TABULATED_RANK:
-                by_region = np.einsum("il,ki->ilk", chain.left, chain.right, order="C")
-                steps = mixer @ by_region.reshape(-1, rank * rank)
-                _multiply_steps(steps.reshape(-1, rank, rank), symbols, row)
-            else:
+        # Each report's likeliest region gets 1, and what that takes out is put back in the scores.
+        peaks = likelihoods.max(axis=1).clip(np.finfo(float).tiny)
+        likelihoods /= peaks[:, None]
+        likelihoods[likelihoods < NEGLIGIBLE] = 0
+        scores = np.tile(np.log(peaks)[symbols].sum(axis=1), (users.stop - users.start, 1))
+        forward = Forward(likelihoods, symbols, self.profiles.precision)
+        for rows, batch in _batches(HiddenChain.each(self.profiles, users), forward.lanes):
+            if len(likelihoods) * len(batch[0].right) ** 2 * VECTOR_BYTES <= MAX_TABLE_BYTES:
+                scores[rows] += forward.log_likelihoods(batch)
+                continue
+            for row, chain in zip(rows, batch, strict=True):
                 for first in range(0, len(traces), TRACES_AT_ONCE):
                     part = slice(first, first + TRACES_AT_ONCE)
                     slots = chain.forward(likelihoods, symbols[part])
-                    row[part] = sum(np.log(chance) for _, chance in slots)
+                    scores[row, part] += sum(np.log(chance) for _, chance in slots)
         return scores.T
 
 
-@kernel
-def _multiply_steps(steps: Floats, symbols: Ints, scores: Floats) -> None:
-    """The forward pass between components; `steps` is (symbols, to, from)."""
-    rank = steps.shape[1]
-    state, following = np.empty(rank), np.empty(rank)
-    for trace in range(len(symbols)):
-        score = 0.0
-        for to in range(rank):
-            following[to] = steps[symbols[trace, 0], to, rank - 1]
-        for slot in range(1, symbols.shape[1]):
-            score += np.log(following[0])
-            scale = 1 / following[0]
-            for source in range(rank):
-                state[source] = following[source] * scale
-            step = steps[symbols[trace, slot]]
-            for to in range(rank):
-                total = 0.0
-                for source in range(rank):
-                    total += step[to, source] * state[source]
-                following[to] = total
-        scores[trace] = score + np.log(following[0])
+def _batches(
+    chains: Iterable[HiddenChain], size: int
+) -> Iterator[tuple[list[int], list[HiddenChain]]]:
+    """The positions and the chains of groups of one rank. Only a few groups' worth ever wait."""
+    waiting: dict[int, dict[int, HiddenChain]] = {}
+    for position, chain in enumerate(chains):
+        waiting.setdefault(len(chain.right), {})[position] = chain
+        rank, batch = max(waiting.items(), key=lambda group: len(group[1]))
+        if len(batch) == size or sum(map(len, waiting.values())) > 4 * size:
+            yield list(batch), list(waiting.pop(rank).values())
+    for batch in waiting.values():
+        yield list(batch), list(batch.values())

@@ -10,6 +10,8 @@ from unmask.location.grid import MISSING, Grid
 POPULATION_PSEUDOCOUNT = 0.2
 POPULATION_WEIGHT = 3
 DECONVOLUTION_STEPS = 20
+# Below this share of non-zero entries, a sparse product is the faster one.
+SPARSE_SHARE = 0.05
 
 
 def count_visits(traces: Ints, regions: int, emission: Floats | None = None) -> sparse.csr_array:
@@ -30,11 +32,17 @@ def count_visits(traces: Ints, regions: int, emission: Floats | None = None) -> 
 def report_posterior(reports: Floats, emission: Floats) -> Floats:
     """(report, region) posteriors, under the density that EM finds from the counts of reports."""
     density = np.ones(len(emission))
-    for _ in range(DECONVOLUTION_STEPS):
-        joint = emission.T * density
-        posterior = joint / joint.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
-        density = reports @ posterior + POPULATION_PSEUDOCOUNT
-    return np.asarray(posterior)
+    tiny = np.finfo(float).tiny
+    for _ in range(DECONVOLUTION_STEPS - 1):
+        chances = density @ emission
+        surprise = np.divide(reports, chances, out=np.zeros(len(chances)), where=chances > tiny)
+        density = density * (emission @ surprise) + POPULATION_PSEUDOCOUNT
+    return np.asarray(emission.T * density / (density @ emission).clip(tiny)[:, None])
+
+
+def sparse_if_faster(matrix: Floats) -> Floats | sparse.csr_array:
+    few = np.count_nonzero(matrix) < SPARSE_SHARE * matrix.size
+    return sparse.csr_array(matrix) if few else matrix
 
 
 def population_shares(counts: sparse.csr_array) -> Floats:

@@ -15,7 +15,7 @@ from unmask.location.defences.settings import Defence
 from unmask.location.evidence import Evidence
 from unmask.location.fragments import cut_fragments
 from unmask.location.grid import MISSING, Grid
-from unmask.location.pooling import clusters, neighbours, sharpening
+from unmask.location.pooling import clusters, neighbours, places, sharpening
 from unmask.location.pooling.predictors import City
 from unmask.location.profiles import pooled
 from unmask.location.settings import Models, Protocol
@@ -127,6 +127,32 @@ def test_knowing_the_emission_matrix_helps(trials, target):
         for knows in (True, False)
     )
     assert accuracy_at(aware, None).value > accuracy_at(unaware, None).value
+
+
+@pytest.mark.parametrize("target", ["training", "release"])
+@pytest.mark.parametrize(
+    ("name", "strength", "regions"), [("merge", 4, 64), ("laplace", 0.2, 64), ("laplace", 2, 225)]
+)
+def test_a_fine_grid_is_attacked_on_fewer_regions_at_no_loss(
+    checkins, box, target, name, strength, regions, monkeypatch
+):
+    protocol = Protocol(repeats=2)
+    trials = draw_trials(
+        cut_fragments(checkins, protocol).cohort, Grid.regular(box, 15), protocol, 0
+    )
+    defence = Defence(name=name, strength=strength, target=target)
+    evidences = [defended_evidence(trial, defence) for trial in trials]
+
+    def ranks():
+        return [evaluate("pooled", t, MODELS, e) for t, e in zip(trials, evidences, strict=True)]
+
+    whole = ranks()
+    monkeypatch.setattr(places, "MAX_REGIONS", 100)
+    coarse = places.coarsened(evidences[0])
+    assert coarse.grid.regions == regions
+    np.testing.assert_allclose(getattr(coarse, f"{target}_emission").sum(axis=1), 1)
+    assert len(City(coarse).population) < 225
+    assert paired_gain(ranks(), whole, None).value > -0.015
 
 
 def test_blocks_of_scores_agree_with_the_whole(trials, monkeypatch):

@@ -120,7 +120,7 @@ def _sweep(
             if entry % PLACES_BETWEEN_RESCALINGS == 0:
                 _normalise(odds)
         _normalise(odds)
-        new, left = np.int64(0), draws[trace] - odds[0]
+        new, left = 0, draws[trace] - odds[0]
         while left > 0 and new < clusters - 1:
             new += 1
             left -= odds[new]

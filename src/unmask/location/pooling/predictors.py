@@ -10,7 +10,13 @@ from scipy.spatial.distance import cdist
 
 from unmask.arrays import Floats, Ints
 from unmask.location.evidence import Evidence
-from unmask.location.smoothing import count_visits, population_shares, report_posterior
+from unmask.location.pooling.places import among, regions_that_matter
+from unmask.location.smoothing import (
+    count_visits,
+    population_shares,
+    report_posterior,
+    sparse_if_faster,
+)
 
 # Visits come in bursts, so n reports of one region count as n ** DISCOUNT.
 DISCOUNT = 0.8
@@ -51,11 +57,15 @@ class Reports:
 
     def from_reports(self, matrix: Floats) -> Floats:
         """Turn rows that stand for true places into rows that stand for reports."""
-        return matrix if self.posterior is None else self.posterior @ matrix
+        return matrix if self.posterior is None else self._sparse[0] @ matrix
 
     def to_reports(self, matrix: Floats) -> Floats:
         """Turn columns that stand for true places into columns that stand for reports."""
-        return matrix if self.emission is None else matrix @ self.emission
+        return matrix if self.emission is None else matrix @ self._sparse[1]
+
+    @cached_property
+    def _sparse(self) -> list[Floats | sparse.csr_array]:
+        return [sparse_if_faster(m) for m in (self.posterior, self.emission) if m is not None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +93,9 @@ class City:
         regions = evidence.grid.regions
         known = count_visits(evidence.training, regions)
         released = count_visits(evidence.release, regions)
-        places = np.arange(regions)
-        if evidence.training_emission is None and evidence.release_emission is None:
-            # Regions that nobody reports change no ranking, and are most of a fine grid.
-            places = np.union1d(known.indices, np.r_[0, released.indices])
-        self.known = Reports.of(known[:, places], evidence.training_emission)
-        self.released = Reports.of(released[:, places], evidence.release_emission)
+        places = regions_that_matter(evidence)
+        self.known = Reports.of(known[:, places], among(evidence.training_emission, places))
+        self.released = Reports.of(released[:, places], among(evidence.release_emission, places))
 
         visits = self.released.weights.sum(axis=0)
         visits = visits if self.released.posterior is None else visits @ self.released.posterior
@@ -99,18 +106,22 @@ class City:
         sample = evidence.release[:: -(-len(evidence.release) // HELD_OUT_TRACES)]
         halves = [count_visits(half, regions)[:, places] for half in np.array_split(sample, 2, 1)]
         self.smoothing = self._estimate(*(half.power(DISCOUNT) for half in halves))
+        self._nearby = self._kernel(self.smoothing.reach)
 
     def predictor(self, seen: Reports, predicted: Reports, visits: float) -> Predictor:
         """A predictor for rows that hold about `visits` discounted visits."""
         nearby = self.smoothing.nearby / max(visits, 1)
-        mixing = nearby * self._kernel(self.smoothing.reach)
+        mixing = nearby * self._nearby
         mixing[np.diag_indices_from(mixing)] += 1
         transfer = self._lift(mixing, seen, predicted)
         return Predictor(transfer, 1 + nearby, self.smoothing.anywhere)
 
     def _kernel(self, reach: float) -> Floats:
-        weights = np.exp(self._distances / -reach) * self.population
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+        weights: Floats = self._distances * (-1 / reach)
+        np.exp(weights, out=weights)
+        weights *= self.population
+        weights /= weights.sum(axis=1, keepdims=True)
+        return weights
 
     def _lift(self, mixing: Floats, seen: Reports, predicted: Reports) -> Floats:
         shares = predicted.to_reports(self.population).clip(np.finfo(float).tiny)

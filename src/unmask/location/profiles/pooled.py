@@ -13,6 +13,7 @@ from unmask.location.assignment import assign, canonical_order
 from unmask.location.evidence import Evidence
 from unmask.location.pooling.clusters import cluster_posterior
 from unmask.location.pooling.neighbours import expected_neighbour
+from unmask.location.pooling.places import coarsened
 from unmask.location.pooling.predictors import City, Predictor, Reports
 from unmask.location.pooling.sharpening import deconvolve
 from unmask.location.row_sums import add_row_sums
@@ -69,7 +70,7 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Attack:
     # Everything is computed in an order that the order of the release cannot change.
     order = canonical_order(evidence.release)
     release = evidence.release[order]
-    city = City(replace(evidence, release=release))
+    city = City(coarsened(replace(evidence, release=release)))
     released, known = city.released.weights, city.known.weights
     traces, users = len(release), evidence.users
 

@@ -75,13 +75,14 @@ def maximise(
         if sweep % FULL_SWEEP_EVERY == 0:
             for left, right, row_sizes in (*f[:2], each), shared[:3], enter[:3]:
                 _balance(left, right, row_sizes, sizes)
-            totals = (term.right @ sizes @ term.left for term in (shared, enter))
             left_by_user, left_by_region = np.zeros(users), np.zeros(len(used))
             change = _fit_leave(
-                *f[:2],
+                f.leave_user,
+                f.leave_region,
                 *by_user,
                 departures.data,
-                *totals,
+                f.destination @ sizes @ f.origin,
+                f.enter_region @ sizes @ f.enter_user,
                 sizes,
                 regions,
                 penalty,

@@ -25,6 +25,7 @@ class TensorProfiles(Profiles):
     """The profiles of the EM cycle before."""
     classes: Classes | None = None
     """If given, the parameters have a column for each of these, and not for each region."""
+    precision = np.float32
 
     @property
     def regions(self) -> int:
