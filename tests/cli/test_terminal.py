@@ -43,10 +43,21 @@ def test_ctrl_c_stops_the_attacks_with_no_traceback_and_no_files(checkin_file, t
     arguments = ["traces", checkin_file, "--out", tmp_path / "out", "--repeats", "1000"]
     command = [sys.executable, "-m", "unmask", *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert any(line.startswith("Running") for line in process.stderr)
+        assert any("on fragments" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         rest = process.stderr.read()
     assert process.returncode == 130
     assert "Stopped" in rest
     assert "Traceback" not in rest
+    assert "semaphore" not in rest
     assert not (tmp_path / "out").exists()
+
+
+def test_ctrl_c_during_the_first_imports_shows_no_traceback():
+    script = (
+        "import signal, sys; from unmask.__main__ import run;"
+        "sys.addaudithook(lambda event, args: event == 'import' and args[0] == 'click'"
+        " and signal.raise_signal(signal.SIGINT)); run()"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (130, "Stopped.")

@@ -29,6 +29,7 @@ def risk_against_knowledge(
     labels = (textwrap.fill(it.knows, LABEL_WIDTH, max_lines=LABEL_LINES) for it in ladder)
     # A user's column name may hold dollar signs, which would start a formula.
     axes.set_yticks(rows, list(labels), parse_math=False)
+    axes.text(1.02, -0.5, "Found", va="bottom", weight="bold")
     for row, share in enumerate(found):
         axes.text(1.02, row, percent(share), va="center")
     axes.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5), ylabel="Someone who knows")

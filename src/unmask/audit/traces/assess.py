@@ -61,8 +61,8 @@ def trace_risk(
     if changed:
         logger.info("Comparing with the unchanged file and a shuffled control.")
         shown = {(it.scenario, it.points, it.timed) for it in ladder_rows(found.table).itertuples()}
-        # What the release hides from, by dropping the times for one, belongs in the comparison.
-        shown |= {("sightings", "2", True), ("history", "all", False)}
+        # The unchanged file's highest risk may lie in a scenario that cannot run on the release.
+        shown |= {("sightings", "4", True), ("sightings", "4", False)}
         wanted = [it for it in SCENARIOS if (it.scenario, str(it.points), it.timed) in shown]
         comparison = compare(audited, found, Release(inputs.unchanged), wanted, seed, threads)
 

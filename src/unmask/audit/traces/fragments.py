@@ -114,7 +114,7 @@ def plan_fragments(city: pd.DataFrame, box: Box, settings: TraceSettings) -> Pla
     if population.others.users and not settings.users:
         cautions.append(
             f"Of {cohort.users + population.others.users:,} eligible users, the {cohort.users:,} "
-            "with the most traces were taken. The option `users` takes more."
+            "with the most traces were taken. Set the number of users for more."
         )
     inside = {"step": "inside the box", "rows": len(city), "users": city["user"].nunique()}
     return Plan(cohort, grid, pd.concat([pd.DataFrame([inside]), population.filters]), cautions)

@@ -167,6 +167,6 @@ def _check_known(people: pd.Index, past: pd.DataFrame) -> list[str]:
     if shared < max(len(ids), len(people)):
         return [
             f"The known file has {len(ids):,} users, of whom {shared:,} are among the "
-            f"{len(people):,} of the original. The scenario `history` assesses only those."
+            f"{len(people):,} of the original. The scenario history assesses only those."
         ]
     return []

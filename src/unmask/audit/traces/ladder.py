@@ -12,10 +12,10 @@ from unmask.scoring.strongest import strongest
 RUNGS = {
     ("sightings", "1", False),
     ("sightings", "2", False),
-    ("sightings", "4", False),
     ("sightings", "1", True),
     ("sightings", "2", True),
     ("history", "4", False),
+    ("history", "all", False),
 }
 
 

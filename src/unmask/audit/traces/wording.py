@@ -50,11 +50,9 @@ class Story:
         risk, lines = _risks(scenarios), []
         if (two := risk.get(("sightings", "2", False))) is not None:
             one, pair = (percent((users[f"worst_case_{n}"] == 1).mean()) for n in (1, 2))
-            lines.append(
-                f"Places. Two of a person's places find {percent(two)} of people. In the released "
-                f"rows, {one} of people have an exact place that nobody else has, and {pair} such "
-                "a pair of places."
-            )
+            lines.append(f"Places. Two of a person's places find {percent(two)} of people.")
+            if self.comparison is None:
+                lines[-1] += f" {one} have a place that nobody else has, and {pair} such a pair."
         if two is not None and (timed := risk.get(("sightings", "2", True))) is not None:
             lines.append(
                 f"Times. Knowing the hour too takes that from {percent(two)} to {percent(timed)}."
@@ -82,6 +80,8 @@ class Story:
         steps.append(("Remove places with fewer than 10 visitors", "--defence suppress:10"))
         if release.times is not None:
             steps.append(("Give each day a new pseudonym", "--defence pseudonyms:24"))
+        tried = tuple(f"--defence {step.name}:" for step in self.settings.defence)
+        steps = [step for step in steps if not step[1].startswith(tried)]
         if self.inputs.given is self.inputs.unchanged:
             steps.append(("Audit the file that you then make", "--release FILE2 --key KEY"))
         return steps
@@ -130,7 +130,7 @@ class Story:
         curve = fragments.accuracy[fragments.accuracy["method"] == fragments.strongest]
         found = curve["accuracy"].iloc[fragments.top - 1]
         return [
-            "The scenario `fragments` is a what-if, Murakami's protocol: no times, and a new "
+            "The scenario fragments is a what-if, Murakami's protocol: no times, and a new "
             f"pseudonym for every {settings.trace_length} rows. It took {plan.cohort.users:,} "
             f"users in the {'given box' if settings.box else 'busiest city'}, which holds "
             f"{percent(share)} of the rows, on cells of about {height} x {width} km. Its strongest "
@@ -175,7 +175,7 @@ class Story:
                 "understated: finding it also gives away pieces of the others."
             )
         if self.fragments:
-            cautions += [f"In `fragments` only: {it}" for it in self.fragments.plan.cautions]
+            cautions += [f"In fragments only: {it}" for it in self.fragments.plan.cautions]
         return cautions
 
 
