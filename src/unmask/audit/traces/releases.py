@@ -43,6 +43,8 @@ class Release:
             def blurred(people: Traces) -> Traces:
                 everyone = Key(np.arange(len(people)), len(people))
                 traces, key, _ = defend(people, everyone, chain, rng, grid)
+                if not len(traces):
+                    raise UnmaskError("The defences leave the attacker no row. Make them weaker.")
                 return traces.regroup(key.owner[traces.trace], len(people))[0]
 
             known = None if data.known is None else blurred(data.known)
