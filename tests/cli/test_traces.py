@@ -74,7 +74,7 @@ def test_the_threshold_is_a_share(unmask_command, checkin_file, tmp_path, share,
 
 def test_a_share_is_never_rounded_to_none_or_all():
     shares = [0, 4e-9, 0.00004, 0.00099, 0.25, 0.99999, 1]
-    expected = ["0.0%", "0.0000004%", "0.004%", "0.1%", "25.0%", "99.9%", "100.0%"]
+    expected = ["0.0%", "<0.0001%", "0.004%", "0.1%", "25.0%", "99.9%", "100.0%"]
     assert list(map(percent, shares)) == expected
 
 
@@ -118,6 +118,7 @@ def test_a_keyed_release_is_as_risky_as_its_original(people, published):
     assert "fragments" in risk.conclusion.skipped
     values = risk.comparison.groupby(["measure", "data"])["value"].max()
     assert values["risk", "unchanged"] == 1
+    assert values["risk", "shuffled"] < 0.3
     assert values["overall", "release"] == values["density", "shuffled"] == 0
     assert values["flows", "shuffled"] > 0.5
     assert not risk.comparison.duplicated(["data", "measure", *KEY[:3]]).any()
@@ -162,6 +163,13 @@ def test_files_that_do_not_belong_together_are_refused(people, published):
     for options, message in cases:
         with pytest.raises(unmask.UnmaskError, match=message):
             unmask.trace_risk(people, **options)
+
+
+def test_renumbered_places_are_flagged():
+    rng = stream(0, "venues")
+    rows = pd.DataFrame({"user": np.arange(3000) % 30, "place": rng.zipf(1.5, 3000) % 100})
+    release = rows.assign(place=rng.permutation(100)[rows["place"]])
+    assert "number its places anew" in unmask.trace_risk(rows, release=release).cautions[0]
 
 
 def test_the_pseudonym_may_be_a_column_of_the_release_alone(people):

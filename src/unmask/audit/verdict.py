@@ -11,7 +11,7 @@ LOWER_BOUND = "These figures are a lower bound: an attacker who knows more may d
 def percent(share: float) -> str:
     """With one decimal, or as many as a small share needs. Only none is 0%, and only all 100%."""
     if 0 < share < 0.001:
-        return f"{float(f'{share * 100:.1g}'):.12f}".rstrip("0") + "%"
+        return f"{share * 100:.1g}%" if share >= 1e-6 else "<0.0001%"
     return "99.9%" if 0.999 < share < 1 - 1e-9 else f"{share:.1%}"
 
 

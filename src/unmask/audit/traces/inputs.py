@@ -14,6 +14,7 @@ from unmask.data.locations import Locations, read_key, read_locations
 from unmask.data.options import CheckInOptions, FileOptions
 from unmask.errors import UnmaskError
 from unmask.location.linkage import Dataset, to_traces
+from unmask.location.linkage.alignment import same_ids
 
 COLUMN_OPTIONS = CheckInOptions.model_fields.keys() - {
     *FileOptions.model_fields,
@@ -74,14 +75,12 @@ def read_inputs(
     if known is not None:
         read = read_locations(known, _fitted(known, others.but(pseudonym=None)))
         past = _comparable(read.rows, rows, "known file")
-        if released is not None:
-            _comparable(past, released, "known file")
         notes += [f"In the known file: {note}" for note in read.notes if note not in original.notes]
         cautions += _check_known(people, past)
     unchanged = given = to_traces(rows, None, past, original.further)
     if released is not None:
         given = to_traces(rows, released, past, original.further)
-        cautions += check_copies(given)
+        cautions += [*check_copies(given), *_check_places(given)]
     return Inputs(replace(original, rows=rows), unchanged, given, notes, cautions)
 
 
@@ -136,6 +135,19 @@ def _comparable(rows: pd.DataFrame, original: pd.DataFrame, name: str) -> pd.Dat
             "Give all files coordinates or the same place ids, and check the option `place`."
         )
     return rows
+
+
+def _check_places(data: Dataset) -> list[str]:
+    own, released = data.original, data.release
+    if own.places is None or released.places is None:
+        return []
+    located = own.coordinates is not None and released.coordinates is not None
+    if located or same_ids(own.places, released.places):
+        return []
+    return [
+        "The release seems to number its places anew, which no attack here undoes. The risk is "
+        "understated, perhaps by far: audit it with the original's place ids."
+    ]
 
 
 def _check_people(people: pd.Index, released: pd.DataFrame, source: str) -> list[str]:

@@ -54,7 +54,9 @@ def risk_by_person(
         f"{row.scenario}: {knows(row, data.known is not None)}" for row in chosen.itertuples()
     ]
     risks = [chosen.merge(found.risks)[["person", "risk", "reason"]]]
-    attacked = np.isin(np.arange(len(worst)), risks[0]["person"])
+    attacked = np.isin(
+        np.arange(len(worst)), found.risks.query("scenario == 'sightings'")["person"]
+    )
     for name, reason in WORST_CASES.items() if exact else ():
         cases = {"person": worst.index, "risk": worst[name], "reason": f"sightings: {reason}"}
         risks.append(pd.DataFrame(cases))

@@ -51,6 +51,12 @@ class Release:
             data = replace(data, original=blurred(data.original), known=known)
         return Release(data, later)
 
+    def shuffled(self, seed: int) -> Release:
+        """Whole rows dealt out anew. Times that stayed with their person would still find them."""
+        release, rng = self.data.release, stream(seed, "control")
+        dealt = release.gather(rng.permutation(len(release.trace)), release.lengths)
+        return Release(replace(self.data, release=dealt.regroup(dealt.trace, len(dealt))[0]))
+
     def attack(
         self,
         seed: int,
@@ -83,7 +89,7 @@ def compare(
     threads: int | None,
 ) -> pd.DataFrame:
     """A row for each of the three `data` and each `measure`: a scenario's risk, or a cost."""
-    shuffled = unchanged.defended([Defence(name="shuffle")], seed)
+    shuffled = unchanged.shuffled(seed)
     releases = {
         "release": (release, found),
         "unchanged": (unchanged, unchanged.attack(seed, threads, scenarios)),

@@ -124,7 +124,7 @@ def assess(
         for done in parallel_map(lambda job: job(), jobs[::-1], threads)
         for s, r in done.items()
     }
-    table, risks = _tabulate({s: results[s] for s in scenarios if s in results})
+    table, risks = _tabulate({s: results[s] for s in scenarios if s not in skipped})
     return Assessment(table, risks, skipped, sampled, list(dict.fromkeys(notes)))
 
 
