@@ -9,7 +9,7 @@ FORMULA_START = r"^(?=[\t\r\n']|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])"
 OTHER_SEPARATORS = r"[;\t\r]"
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
+def to_csv(table: pd.DataFrame, digits: int = 6) -> bytes:
     """UTF-8, with an apostrophe before any text that a spreadsheet would run."""
     text = table.select_dtypes(exclude=["number", "bool"]).astype("string")
     escaped = text.replace(FORMULA_START, "'", regex=True)
@@ -17,7 +17,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
     splits = any(text[name].str.contains(OTHER_SEPARATORS).any() for name in text)
     content = table.assign(**{str(name): escaped[name] for name in text}).to_csv(
         index=False,
-        float_format="%.6g",
+        float_format=f"%.{digits}g",
         lineterminator="\n",
         quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL,
     )

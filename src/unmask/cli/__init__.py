@@ -2,6 +2,7 @@
 
 import click
 
+from unmask.cli.protect import protect
 from unmask.cli.reproduce import reproduce
 from unmask.cli.table import table
 from unmask.cli.terminal import Commands
@@ -10,7 +11,7 @@ from unmask.cli.traces import traces
 
 @click.group(
     cls=Commands,
-    commands=[traces, table, reproduce],
+    commands=[traces, protect, table, reproduce],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="unmask")

@@ -5,6 +5,7 @@ no attacker names the person behind one more than once in k guesses. Long traces
 cut them first, as with `pieces`.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,13 +14,14 @@ import pandas as pd
 
 from unmask.arrays import Bools, Floats, Ints
 from unmask.location.defences.cells import cells, centres, codes
-from unmask.location.defences.change import Changed, Context, cut
+from unmask.location.defences.change import Changed, Context, alter, cut
 from unmask.location.defences.costs import typical_radius
-from unmask.location.linkage.cells import DAY, HOUR, combine
+from unmask.location.linkage.cells import DAY, HOUR, combine, exact_places
 from unmask.location.traces import Traces, positions
 
 # The reach within which points count as alike grows by steps, in radii of a typical person.
-REACHES = 2.0 ** np.arange(-7, 2.5, 0.5)
+# Small steps close a group as soon as it is large enough.
+REACHES = 2.0 ** np.arange(-7, 2.1, 1 / 8)
 # Published places lie on the coarsest of these lattices, in metres, that is fine for the data.
 LATTICES = np.array([10, 20, 50, 100])
 LATTICES_PER_RADIUS = 30
@@ -30,22 +32,29 @@ def defend(
 ) -> Changed:
     """Points a typical radius apart are as unlike as points `hours` of the day apart, or
     `periods` times the whole period of the data."""
-    radius = typical_radius(release.regroup(context.person, context.person.max(initial=0) + 1)[0])
+    if not len(context.person):
+        return alter(release)
+    radius = typical_radius(release.regroup(context.person, context.person.max() + 1)[0])
     lattice = LATTICES[max(LATTICES[0], radius / LATTICES_PER_RADIUS) >= LATTICES][-1]
+    days = periods * (1 if release.times is None else np.ptp(release.times) / DAY + 1)
     source, group = np.arange(len(context.person)), np.full(len(context.person), -1)
     # The points of a trace that finds no group try again, each alone.
     for alone in (False, True):
         release, step = cut(release, alone & (group < 0), context.rng)
         source, group = source[step], group[step]
-        waiting = np.flatnonzero(group < 0)
+        waiting = np.unique(release.trace[group < 0])
+        rest = release.take(waiting)
+        at = release.offsets[waiting][rest.trace] + positions(rest.lengths)
         for reach in REACHES:
-            rest = release.gather(waiting, np.unique(release.trace[waiting], return_counts=True)[1])
-            metres = max(lattice, reach * radius)
-            alike = _alike(rest, *_bins(rest, release, metres, reach * hours, reach * periods))
-            person = context.person[source[waiting[rest.offsets[:-1]]]]
-            taken = np.repeat(admitted(alike, person, int(people)), rest.lengths)
-            group[waiting[taken]] = group.max(initial=0) + 1 + alike[rest.trace[taken]]
-            waiting = waiting[~taken]
+            bins = _bins(rest, max(lattice, reach * radius), reach * hours, reach * days)
+            alike = _alike(rest, *bins)
+            taken = np.bincount(alike)[alike] >= people
+            person = context.person[source[at[rest.offsets[:-1][taken]]]]
+            taken[taken] = admitted(alike[taken], person, int(people))
+            if taken.any():
+                points = taken[rest.trace]
+                group[at[points]] = group.max() + 1 + alike[rest.trace[points]]
+                rest, at = rest.take(np.flatnonzero(~taken)), at[~points]
     kept = group >= 0
     return Changed(_typical(release.where(kept), group[kept], lattice), source[kept])
 
@@ -59,16 +68,31 @@ def admitted(group: Ints, person: Ints, people: int) -> Bools:
     return np.asarray(surplus[round_of] >= 0)
 
 
-def _bins(rest: Traces, whole: Traces, metres: float, hours: float, share: float) -> Iterator[Ints]:
-    """Each point's cell, its part of the day, and its `share` of the whole period."""
-    if rest.coordinates is not None:
-        yield cells(rest.coordinates, metres)
-    elif rest.places is not None:
-        yield rest.places
-    if rest.times is not None and whole.times is not None and len(rest.times):
-        yield rest.times % DAY // (HOUR * int(np.ceil(hours)))
-        first, last = whole.times.min() // DAY, whole.times.max() // DAY
-        yield (rest.times // DAY - first) // int(np.ceil(share * (last - first + 1)))
+def largest_share(release: Traces, owner: Ints) -> float:
+    """The most that one person holds of a set of identical traces.
+
+    If pseudonyms and order are random, no attacker's first guess is right more often, for anyone.
+    """
+    if not len(release):
+        return 0.0
+    times = () if release.times is None else (release.times,)
+    same = _alike(release, exact_places(release), *times)
+    own = codes(same, owner)
+    return float((np.bincount(own)[own] / np.bincount(same)[same]).max())
+
+
+def _bins(traces: Traces, metres: float, hours: float, days: float) -> Iterator[Ints]:
+    """Each point's cell, its part of the day, and its run of dates."""
+    if traces.coordinates is not None:
+        yield cells(traces.coordinates, metres)
+    elif traces.places is not None:
+        yield traces.places
+    if traces.times is not None:
+        if hours < 24:
+            yield traces.times % DAY // (HOUR * math.ceil(hours))
+        # Runs start from the first date that is left, so that a long one takes in all of them.
+        dates = traces.times // DAY
+        yield (dates - dates.min(initial=np.iinfo(np.int64).max)) // math.ceil(days)
 
 
 def _alike(traces: Traces, *bins: Ints) -> Ints:

@@ -45,8 +45,8 @@ class Defence(Settings):
 
     @classmethod
     def parse(cls, text: str) -> list[Self]:
-        """The defences of a text such as `round:500,drop-times`."""
-        steps = [step.strip().split(":", 1) for step in text.split(",")]
+        """The defences of a text such as `round:500,drop-times`, or of `none`."""
+        steps = [step.strip().split(":", 1) for step in text.split(",") if text != "none"]
         try:
             return [cls.checked(dict(zip(("name", "strength"), s, strict=False))) for s in steps]
         except UnmaskError as error:

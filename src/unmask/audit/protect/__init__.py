@@ -1,0 +1,1 @@
+"""The search for a release of a file of locations that meets a target."""
