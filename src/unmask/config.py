@@ -11,7 +11,7 @@ from unmask.data.city import City
 from unmask.experiments.defences.config import DefenceSweep
 from unmask.experiments.localization.config import Localization
 from unmask.experiments.other_cities.config import OtherCities
-from unmask.experiments.rotated_traces.config import Joined
+from unmask.experiments.rotated_traces.config import RotatedTraces
 from unmask.experiments.sensitivity.config import Sensitivity
 from unmask.experiments.sweeps.config import RiskSweep
 from unmask.experiments.table_privacy.config import Perturbation
@@ -36,7 +36,7 @@ class Config(Settings):
     risk: RiskSweep = RiskSweep()
     localization: Localization = Localization()
     defences: DefenceSweep = DefenceSweep()
-    joined: Joined = Joined()
+    joined: RotatedTraces = RotatedTraces()
     perturbation: Perturbation = Perturbation()
 
     @classmethod

@@ -8,7 +8,7 @@ use rule run_notebook as localize with:
         fits=product("fits"),
     output:
         notebook=executed("localization"),
-        tables=tables("localization"),
+        tables=tables("localization", "localization_gains"),
         figures=figures("localization"),
     log:
         log_of("localization"),
@@ -19,16 +19,22 @@ use rule run_notebook as localize with:
 use rule run_notebook as compare_defences with:
     input:
         notebook="notebooks/defences.ipynb",
+        checkins=product("checkins"),
         trials=product("trials"),
         fits=product("fits"),
     output:
         notebook=executed("defences"),
-        tables=tables("defences"),
-        figures=figures("defences-reidentification", "defences-attackers", "defences-localization"),
+        tables=tables("defences", "defences_gains", "defences_frontier"),
+        figures=figures(
+            "defences-frontier",
+            "defences-reidentification",
+            "defences-attackers",
+            "defences-localization",
+        ),
     log:
         log_of("defences"),
     params:
-        config=sections("city", "models", "defences"),
+        config=sections("seed", "city", "models", "defences"),
 
 
 use rule run_notebook as undo_rotation with:

@@ -1,61 +1,45 @@
-"""The three studies on a small simulated city, from the trials to the figures."""
+"""The study of defences on a small simulated city, from the trials to the claims."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from unmask.errors import UnmaskError
-from unmask.experiments.defences import figures
+from unmask.claims.claim import Absent
+from unmask.experiments.defences import figures, text
 from unmask.experiments.defences.claims import CLAIMS
 from unmask.experiments.defences.config import DefenceSweep
-from unmask.experiments.defences.run import defence_table, localization_table
+from unmask.experiments.defences.frontier import frontier_table
+from unmask.experiments.defences.run import defence_tables
 from unmask.experiments.defences.tables import SETTING, risks
-from unmask.experiments.localization.config import Localization
-from unmask.experiments.rotated_traces.alignment import align_to_density
-from unmask.experiments.rotated_traces.config import Joined
-from unmask.experiments.rotated_traces.run import joined_table, matching_epsilon
-from unmask.location.fragments import cut_fragments
-from unmask.location.settings import Models, Protocol
+from unmask.location.settings import Models
 from unmask.location.study import fit_and_rank
-from unmask.location.trials import draw_trials
-from unmask.perturbation.matrices import random_rotations
 from unmask.scoring.metrics import accuracy_at
-from unmask.seeding import stream
 
 MODELS = Models(cycles=1, sweeps=10)
 SWEEP = DefenceSweep(
     strengths={"hide": [0.9], "merge": [8], "laplace": [0.2]},
     attackers={"visits": 2, "emtf-ffbs": 1},
+    chains=["hide:0.1", "drop-times", "suppress:999", "pieces:2,group:10", "shuffle"],
 )
 
 
 @pytest.fixture(scope="module")
 def fits(trials):
-    return fit_and_rank(["ml", "tf", "gs", "emtf-ffbs", "visits"], trials[:2], MODELS)
+    return fit_and_rank(["emtf-ffbs", "visits"], trials[:2], MODELS)
 
 
 @pytest.fixture(scope="module")
-def split(checkins, trials):
-    """Trials of half of the users, and the traces of the rest."""
-    protocol = Protocol(users=30, repeats=2)
-    population = cut_fragments(checkins, protocol)
-    return draw_trials(population.cohort, trials[0].grid, protocol, 0), population.others
-
-
-@pytest.fixture(scope="module")
-def tables(trials, fits, split):
-    return {
-        "localization": localization_table(trials, fits.profiles, Localization(repeats=1)),
-        "defences": defence_table(trials, fits.profiles, MODELS, SWEEP),
-        "joined": joined_table(*split, MODELS, Joined(sigmas_km=[0.01, 3], k=3)),
-    }
+def tables(checkins, trials, fits):
+    table, gains = defence_tables(trials, fits.profiles, MODELS, SWEEP)
+    frontier = frontier_table(checkins, SWEEP, seed=0)
+    return {"defences": table, "defences_gains": gains, "defences_frontier": frontier}
 
 
 def test_each_row_has_its_own_key(tables):
     keys = {
-        "localization": ["defence", "method", "k"],
         "defences": [*SETTING, "method", "aware", "measure"],
-        "joined": ["knowledge", "sigma_km", "method"],
+        "defences_gains": [*SETTING, "against"],
+        "defences_frontier": ["defences", "scenario"],
     }
     for name, table in tables.items():
         assert not table.duplicated(keys[name]).any()
@@ -77,7 +61,7 @@ def test_merging_the_whole_grid_leaves_an_aware_attacker_at_chance(tables):
 
 
 def test_reusing_profiles_changes_nothing(trials, tables):
-    pd.testing.assert_frame_equal(defence_table(trials, {}, MODELS, SWEEP), tables["defences"])
+    pd.testing.assert_frame_equal(defence_tables(trials, {}, MODELS, SWEEP)[0], tables["defences"])
 
 
 def test_the_risk_is_that_of_the_strongest_attacker(tables):
@@ -86,73 +70,70 @@ def test_the_risk_is_that_of_the_strongest_attacker(tables):
     assert risk["value"].to_dict() == named.groupby(SETTING)["value"].max().to_dict()
 
 
-def test_a_rotation_hides_users_until_it_is_undone(tables):
-    rows = tables["joined"].query("sigma_km == 0.01").set_index("knowledge")
-    assert (rows["distance_error_km"] < 0.02).all()
-    assert rows["position_error_km"]["known points"] < 0.05
-    assert rows["position_error_km"]["density map"] < 1 < rows["position_error_km"]["centre"]
-    assert rows["value"]["known points"] == pytest.approx(rows["value"]["epsilon"], abs=0.01)
-    assert rows["value"]["centre"] < rows["value"]["density map"] - 0.05
+def test_gains_are_differences_between_the_strongest_attackers(trials):
+    sweep = SWEEP.but(strengths={"laplace": [0.2], "round": [9000]}, attackers={"visits": 2})
+    table, gains = defence_tables(trials, {}, MODELS, sweep)
+    risk = risks(table).set_index(SETTING)
+    assert len(gains) == 8
+    for row in gains.itertuples():
+        ours = risk.loc[row.target, row.defence, row.strength]
+        theirs = {"unaware": ours["unaware"], "undefended": risk["value"][row.target, "none", 0]}
+        assert row.gain == pytest.approx(ours["value"] - theirs[row.against])
 
 
-def test_without_other_users_the_density_attack_is_left_out(split):
-    trials, others = split
-    table = joined_table(trials, others.of(slice(0)), MODELS, Joined(sigmas_km=[1]))
-    assert set(table["knowledge"]) == {"epsilon", "centre", "known points"}
+def test_the_frontier_runs_from_the_unchanged_file_to_chance(tables):
+    frontier = tables["defences_frontier"].set_index(["defences", "scenario"])
+    assert frontier["accuracy"]["none", "sightings"] > 0.9
+    assert (
+        frontier["overall"]["none", "sightings"] == frontier["density"]["shuffle", "history"] == 0
+    )
+    assert frontier["low"]["shuffle", "history"] <= frontier["chance"]["shuffle", "history"]
+    assert (frontier["low"] <= frontier["bound"]).all()
 
 
-def test_more_known_points_than_locations_are_refused(split):
-    with pytest.raises(UnmaskError, match="Lower joined"):
-        joined_table(*split, MODELS, Joined(known_points=10**6))
-
-
-def test_matching_noises_have_the_same_mean_length():
-    gaussian = np.linalg.norm(stream(0).normal(0, 3, (50_000, 2)), axis=1).mean()
-    assert 2 / matching_epsilon(3) == pytest.approx(gaussian, rel=0.01)
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_alignment_finds_any_rigid_motion_in_any_unit(seed):
-    rng, scale = stream(seed), 10.0 ** (seed - 3)
-    towns = np.array([[0, 0], [0, 0], [6, 0], [1, 3]])
-    true, others = scale * rng.normal(towns[rng.integers(0, 4, (2, 1500))], 0.5)
-    released = true @ random_rotations(1, 2, rng)[0] + rng.normal(0, 100, 2)
-    assert abs(align_to_density(released, others, 0, rng) - true).max() < 0.25 * scale
-
-
-def test_figures_draw_the_values_of_their_tables(tables):
+def test_figures_and_text_show_the_values_of_their_tables(tables):
     def drawn(figure):
         return {y for axes in figure.axes for line in axes.lines for y in line.get_ydata()}
 
-    defences, risk = tables["defences"], risks(tables["defences"])
-    assert set(tables["localization"]["hits"]) <= drawn(
-        figures.localization(tables["localization"])
+    defences, risk, frontier = (
+        tables["defences"],
+        risks(tables["defences"]),
+        tables["defences_frontier"],
     )
     assert set(risk["value"]) <= drawn(figures.risk_against_utility(defences, "reidentified"))
     assert set(risk["located"]) <= drawn(figures.risk_against_utility(defences, "located"))
     named = defences.query("measure == 'reidentified'")
     assert set(named["value"]) <= drawn(figures.attackers_against_strength(defences))
-    assert set(tables["joined"]["value"]) <= drawn(figures.joined(tables["joined"]))
+    assert set(frontier["accuracy"]) <= drawn(figures.frontier(frontier))
+    assert all(f"{share:.0%}" in text.frontier_table(frontier) for share in frontier["accuracy"])
+    assert all(f"{share:.0%}" in text.protocol_table(defences) for share in risk["value"])
 
 
-FAVOURED = {
-    "localization-own-profile": "method == 'visits'",
-    "localization-emtf": "method == 'emtf-ffbs'",
-    "defence-awareness": "aware",
-    "defence-training-noise": "defence == 'none'",
-    "defence-none-cheap": "defence != 'none'",
-    "rotation-undone-by-known-points": "knowledge == 'known points'",
-    "rotation-undone-by-density-map": "knowledge == 'density map'",
+# Where each claim wants a high value; elsewhere it wants a low one.
+HIGH = {
+    "defence-none-cheap": "defences != 'shuffle'",
+    "defence-shuffle": "defences != 'shuffle'",
+    "defence-groups": "defences != 'pieces:2,group:10'",
+    "defence-awareness": "against == 'unaware'",
+    "defence-training-noise": "against == 'unaware'",
 }
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
-@pytest.mark.parametrize(("score", "verdict"), [(0.9, "holds"), (0.01, "fails")])
-def test_each_claim_can_hold_and_fail(tables, claim, score, verdict):
+def test_each_claim_can_hold_and_fail_and_be_left_out(tables, claim):
     table = tables[claim.tables[0]]
-    values = np.where(table.eval(FAVOURED[claim.id]), score, 0.5)
-    table = table.assign(hits=values, value=values, low=values - 0.005, high=values + 0.005)
-    assert claim.rule(table).verdict == verdict
+    low = table.get("chance", -0.5)
+
+    def verdict(high, spread):
+        values = np.where(high, 0.5, low)
+        return claim.rule(table.assign(low=values - spread, high=values + spread)).verdict
+
+    wanted = table.eval(HIGH[claim.id])
+    assert verdict(wanted, 0.001) == "holds"
+    assert verdict(~wanted, 0.001) in ("fails", "partly")
+    assert verdict(wanted, 1) == "inconclusive"
+    with pytest.raises(Absent):
+        claim.rule(table[:0])
 
 
 def test_the_oracle_is_not_reported_as_the_strongest_attacker(tables):
@@ -162,4 +143,3 @@ def test_the_oracle_is_not_reported_as_the_strongest_attacker(tables):
     pd.testing.assert_frame_equal(
         risks(pd.concat([table, oracle], ignore_index=True)), risks(table)
     )
-    assert (risks(oracle)["method"] == "oracle").all()

@@ -37,9 +37,3 @@ def test_density_error_is_the_total_variation_distance():
     # One merged block is read as an even spread over its four cells.
     merged = merging.emission(GRID, 2)
     assert utility.density_error(true, np.full(4, 3), GRID, merged) == pytest.approx(0.5)
-
-
-def test_distance_error_ignores_rigid_motions_and_sees_a_stretch():
-    km = np.arange(5)[:, None, None] * np.array([[[3.0, 4.0]]])
-    assert utility.distance_error(km, km[..., ::-1] * [1, -1] + 100) == pytest.approx(0)
-    assert utility.distance_error(km, 2 * km) == pytest.approx(5)

@@ -1,120 +1,136 @@
-"""Our findings on localization, on defences, and on geometric perturbation of coordinates."""
-
-from functools import partial
+"""Our findings on defences: of the whole file, and in Murakami's protocol."""
 
 import pandas as pd
 
-from unmask.claims.claim import Claim, Finding, verdict_of
-from unmask.experiments.defences.tables import USABLE_DENSITY_ERROR, chance_of, risks, strongest
+from unmask.claims.claim import (
+    Absent,
+    Claim,
+    Finding,
+    above,
+    below,
+    percent,
+    points,
+    verdict_of,
+    within,
+)
+from unmask.experiments.defences.frontier import CONTROL, GROUPS, UNCHANGED, highest
+from unmask.location.defences.settings import Defence, describe
+
+# Our own lines for a low risk, a cheap defence, and an attack that does no better than chance.
+LOW_RISK, CHEAP, NEAR_CHANCE = 0.1, 0.25, 0.02
 
 
-def own_profile_helps(table: pd.DataFrame) -> Finding:
-    """Under each defence, `visits` ranks the true region first more often than `population`."""
-    hits = table[table["k"] == 1].pivot(index="defence", columns="method", values="hits")
-    measured = "; ".join(
-        f"{name}: {row['visits']:.1%} against {row['population']:.1%}"
-        for name, row in hits.iterrows()
-    )
-    measured = f"True region ranked first by visits against population, under {measured}."
-    return Finding(measured, verdict_of(hits["visits"] > hits["population"]))
-
-
-def emtf_localizes_best(table: pd.DataFrame) -> Finding:
-    """Under each defence, `emtf-ffbs` ranks the true region first more often than each of `ml`,
-    `tf` and `gs`."""
-    hits = table[table["k"] == 1].pivot(index="defence", columns="method", values="hits")
-    emtf, earlier = hits["emtf-ffbs"], hits[["ml", "tf", "gs"]].max(axis=1)
-    measured = "; ".join(f"{n}: {emtf[n]:.1%} against at most {earlier[n]:.1%}" for n in hits.index)
-    measured = f"True region ranked first by emtf-ffbs against ml, tf and gs, under {measured}."
-    return Finding(measured, verdict_of(emtf > earlier))
-
-
-def awareness_matters(table: pd.DataFrame) -> Finding:
-    """In each setting that alters reports, the strongest attacker re-identifies more traces than
-    the strongest unaware one."""
-    rows = risks(table).dropna(subset="unaware")
-    gain = rows["value"] - rows["unaware"]
+def no_cheap_defence(frontier: pd.DataFrame) -> Finding:
+    """For each chain of defences, but for the shuffle, whose mean cost is at most 25%, the
+    interval of the highest risk lies above 10%."""
+    table = highest(frontier)
+    tried = table[~table["kind"].isin([UNCHANGED, CONTROL])]
+    cheap = _some(tried[tried["overall"] <= CHEAP], "a cheap defence")
+    best = cheap.sort_values("accuracy").iloc[0]
     measured = (
-        f"Knowing the mechanism helps in {(gain > 0).sum()} of {len(gain)} settings, "
-        f"by up to {100 * gain.max():.1f} points."
+        f"The best of {len(cheap)} such defences, {_words(best)}, leaves {_risk(best)} found."
     )
-    return Finding(measured, verdict_of(gain > 0))
+    return Finding(measured, verdict_of(above(cheap, LOW_RISK)))
 
 
-def noise_protects_training(table: pd.DataFrame) -> Finding:
-    """At each epsilon, the upper end of the strongest attacker's interval is below the undefended
-    accuracy."""
-    rows = risks(table).query("target == 'training'").set_index("defence")
-    undefended, noisy = rows.loc[["none"], "value"].max(), rows.loc[["laplace"]]
-    after = ", ".join(
-        f"{row['value']:.1%} at epsilon {row['strength']:g}/km" for _, row in noisy.iterrows()
-    )
-    measured = f"Re-identification goes from {undefended:.1%} to {after}."
-    return Finding(measured, verdict_of(noisy["high"] < undefended))
-
-
-def no_cheap_defence(table: pd.DataFrame) -> Finding:
-    """For each defence of the release whose density map is at most 25% wrong, the interval of the
-    strongest attacker lies above chance."""
-    rows = risks(table).query("target == 'release' and defence != 'none'")
-    usable, chance = rows[rows["density_error"] <= USABLE_DENSITY_ERROR], chance_of(table)
+def density_is_no_measure(frontier: pd.DataFrame) -> Finding:
+    """Shuffling costs nothing of the density map and over 25% of the flows, and the interval of
+    the attack by history lies within 2 points of chance."""
+    shuffled = (frontier["kind"] == CONTROL) & (frontier["scenario"] == "history")
+    row = _some(frontier[shuffled], "the shuffle").iloc[0]
     measured = (
-        f"The best of {len(usable)} such settings leaves {usable['value'].min():.1%} "
-        f"re-identified; chance is {chance:.1%}."
+        f"It loses {row['density']:.0%} of the density map and {row['flows']:.0%} of the flows. "
+        f"Earlier places then name {_risk(row)} of traces; chance is {row['chance']:.2%}."
     )
-    return Finding(measured, verdict_of(usable["low"] > chance))
+    checks = [row["density"] == 0, row["flows"] > CHEAP, within(row, NEAR_CHANCE, row["chance"])]
+    return Finding(measured, verdict_of(checks))
 
 
-def rotation_is_undone(table: pd.DataFrame, knowledge: str) -> Finding:
-    """At each sigma, the strongest attacker's accuracy reaches the interval that it has under
-    geo-indistinguishability with the same mean noise."""
-    keys = ["knowledge", "sigma_km"]
-    best = strongest(table, keys).set_index(keys)
-    undone, laplace = best["value"][knowledge], best.xs("epsilon")
-    measured = "; ".join(
-        f"sigma {sigma:g} km: {undone[sigma]:.1%} against {laplace['value'][sigma]:.1%}"
-        for sigma in undone.index
+def groups_are_cheapest(frontier: pd.DataFrame) -> Finding:
+    """The interval of the highest risk of the cheapest grouping lies below 10%, and that of each
+    cheaper defence, but for the shuffle, above it."""
+    table = highest(frontier)
+    group = _some(table[table["kind"] == GROUPS], "a grouping").sort_values("overall").iloc[0]
+    cheaper = table[(table["overall"] < group["overall"]) & (table["kind"] != CONTROL)]
+    measured = (
+        f"Groups leave {_risk(group)} found, at a mean cost of {group['overall']:.0%}. "
+        f"Whatever costs less leaves at least {cheaper['accuracy'].min():.1%}."
     )
-    measured = f"Re-identified with the rotation against with Laplace noise alone, at {measured}."
-    return Finding(measured, verdict_of(undone >= laplace["low"]))
+    return Finding(measured, verdict_of([below(group, LOW_RISK), above(cheaper, LOW_RISK)]))
 
 
-def _undone_with(knowledge: str) -> Claim:
-    rule = partial(rotation_is_undone, knowledge=knowledge)
-    rule.__doc__ = rotation_is_undone.__doc__
-    return Claim(
-        f"rotation-undone-by-{knowledge.replace(' ', '-')}",
-        "ours",
-        f"Against an attacker with the {knowledge}, rotating and shifting coordinates protects "
-        "no more than the noise alone.",
-        ("joined",),
-        "joined",
-        rule,
+def awareness_matters(gains: pd.DataFrame) -> Finding:
+    """In each setting that moves locations, the interval of the paired gain of the strongest
+    attacker who knows the defence, over the strongest who ignores it, lies above 0."""
+    found = _some(gains[gains["against"] == "unaware"], "a defence that moves locations")
+    checks, most = above(found), found.sort_values("gain").iloc[-1]
+    measured = (
+        f"Knowing the defence clearly helps in {checks.count(True)} of {len(checks)} settings, and "
+        f"hurts in {checks.count(False)}. The largest gain is {_gain(most)}."
     )
+    return Finding(measured, verdict_of(checks))
+
+
+def noise_protects_training(gains: pd.DataFrame) -> Finding:
+    """At each epsilon, the interval of the strongest attacker's paired change from the undefended
+    case lies below 0."""
+    noisy = gains.query("target == 'training' and defence == 'laplace' and against == 'undefended'")
+    each = "; ".join(
+        f"{_gain(row)} when check-ins move {2 / row['strength']:.3g} km on average"
+        for _, row in _some(noisy, "the defence laplace").iterrows()
+    )
+    return Finding(f"Re-identification changes by {each}.", verdict_of(below(noisy)))
+
+
+def _some(table: pd.DataFrame, what: str) -> pd.DataFrame:
+    if table.empty:
+        raise Absent(what)
+    return table
+
+
+def _words(row: pd.Series) -> str:
+    return describe(Defence.parse(row["defences"]))
+
+
+def _risk(row: pd.Series) -> str:
+    return percent(row["accuracy"], row["low"], row["high"])
+
+
+def _gain(row: pd.Series) -> str:
+    return points(row["gain"], row["low"], row["high"])
 
 
 CLAIMS = [
     Claim(
-        "localization-own-profile",
+        "defence-none-cheap",
         "ours",
-        "A user's few known locations locate them better than the population's density does.",
-        ("localization",),
-        "localization",
-        own_profile_helps,
+        "No defence tried that loses at most a quarter of the data's use brings the risk to 10%.",
+        ("defences_frontier",),
+        "defences-frontier",
+        no_cheap_defence,
     ),
     Claim(
-        "localization-emtf",
+        "defence-shuffle",
         "ours",
-        "EMTF locates users better than the earlier Markov profiles.",
-        ("localization",),
-        "localization",
-        emtf_localizes_best,
+        "A density map cannot measure a defence's cost: shuffling places among people keeps it, "
+        "and leaves nothing of their habits.",
+        ("defences_frontier",),
+        "defences-frontier",
+        density_is_no_measure,
+    ),
+    Claim(
+        "defence-groups",
+        "ours",
+        "Of the defences tried, groups of identical short pieces are the cheapest way under 10%.",
+        ("defences_frontier",),
+        "defences-frontier",
+        groups_are_cheapest,
     ),
     Claim(
         "defence-awareness",
         "ours",
         "Testing a defence against an attacker who ignores it understates the risk.",
-        ("defences",),
+        ("defences_gains",),
         "defences-attackers",
         awareness_matters,
     ),
@@ -122,18 +138,8 @@ CLAIMS = [
         "defence-training-noise",
         "ours",
         "Geo-indistinguishability on the sporadic training traces lowers re-identification.",
-        ("defences",),
+        ("defences_gains",),
         "defences-reidentification",
         noise_protects_training,
     ),
-    Claim(
-        "defence-none-cheap",
-        "ours",
-        "No defence of the release that keeps its density map brings re-identification to chance.",
-        ("defences",),
-        "defences-reidentification",
-        no_cheap_defence,
-    ),
-    _undone_with("known points"),
-    _undone_with("density map"),
 ]

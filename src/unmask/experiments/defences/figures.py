@@ -1,4 +1,4 @@
-"""Figures of the localization attack, the defences and the joined study."""
+"""Figures of the defences."""
 
 from typing import Any
 
@@ -7,7 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from unmask.experiments.defences.tables import chance_of, strongest
+from unmask.experiments.defences.frontier import CONTROL, GROUPS, KINDS, UNCHANGED
+from unmask.experiments.defences.tables import chance_of, strongest_of
+from unmask.figures.frontier import draw_frontier
 from unmask.figures.theme import (
     REFERENCE,
     band,
@@ -18,38 +20,36 @@ from unmask.figures.theme import (
     shared_legend,
 )
 from unmask.location.defences import DEFENCES
-from unmask.location.defences.settings import Defence
-from unmask.location.profiles import METHODS
 
 TARGETS = {"training": "Training traces defended", "release": "Release defended"}
 COSTS = {
     "displacement_km": "Mean displacement (km)",
     "density_error": "Error of the density map (%)",
 }
+ATTACKERS = {
+    "sightings": "Someone who knows 4 of a person's points",
+    "history": "Someone who knows everyone's earlier places",
+}
+FAMILIES = [*dict.fromkeys(KINDS.values()), "pseudonyms changed", "several combined", "other"]
+MARKED: dict[str, dict[str, Any]] = {
+    UNCHANGED: {"color": "black", "marker": "X"},
+    CONTROL: {"color": "#777777", "marker": "o", "markerfacecolor": "white"},
+    GROUPS: {"color": "#882255", "marker": "*", "markersize": 13},
+}
 UNAWARE: dict[str, Any] = {"linestyle": "--", "markerfacecolor": "white", "linewidth": 1}
 
 
-def localization(table: pd.DataFrame) -> Figure:
-    """Top-K hits above, and expected error below, in one column for each defence."""
-    columns = table["defence"].nunique()
-    figure, axes = panels(2, columns, (max(6.4, 2.4 * columns), 5.3), sharey="row")
-    groups = table.groupby("defence", sort=False)
-    for (name, rows), hits, errors in zip(groups, axes[:columns], axes[columns:], strict=True):
-        defence = Defence(name=str(name), strength=rows["strength"].iloc[0])
-        hits.set(title=str(defence).capitalize().replace(" (", "\n("), xlabel="K (regions)")
-        hits.set_xticks(rows["k"].unique())
-        for place, (method, curve) in enumerate(rows.groupby("method", sort=False)):
-            style = _profile_style(str(method))
-            band(hits, curve["k"], curve["hits"], curve["low"], curve["high"], **style)
-            first = curve.iloc[0]
-            errors.hlines(place, first["error_low"], first["error_high"], style["color"])
-            errors.plot(first["error_km"], place, style.get("marker", "."), color=style["color"])
-        errors.set_yticks(range(rows["method"].nunique()), rows["method"].unique())
-        errors.set(xlabel="Expected error (km)", xlim=(0, 0.1 + 1.08 * rows["error_high"].max()))
-    axes[0].set(ylabel="True region in the top K (%)", ylim=(0, 1))
-    percent(axes[0])
-    axes[columns].invert_yaxis()
-    shared_legend(figure, axes[:columns])
+def frontier(table: pd.DataFrame) -> Figure:
+    """Risk against the mean of all costs, for an attacker with sightings and one with a history."""
+    figure, axes = panels(1, 2, (7.6, 4.3), sharey=True)
+    table = table.rename(columns={"accuracy": "risk", "overall": "cost"})
+    kinds = {kind: nth_style(index) for index, kind in enumerate(FAMILIES)} | MARKED
+    for panel, (scenario, title) in zip(axes, ATTACKERS.items(), strict=True):
+        rows = table[table["scenario"] == scenario]
+        draw_frontier(panel, rows, kinds, rows["kind"] != CONTROL)
+        panel.set(title=title, xlabel="Lost, as the mean of all costs (%)")
+    axes[0].set_ylabel("Re-identified at the first guess (%)")
+    shared_legend(figure, axes, columns=3)
     return figure
 
 
@@ -91,32 +91,11 @@ def attackers_against_strength(table: pd.DataFrame) -> Figure:
         panel.axhline(chance_of(table), label="chance", **REFERENCE)
         labels = [DEFENCES[name].label.format(strength) for strength in order[1:]]
         panel.set_xticks(np.arange(len(order)), ["none", *labels], rotation=30, ha="right")
-        panel.set_title(f"{DEFENCES[name].title.capitalize()}\n({target})")
+        panel.set_title(f"{DEFENCES[name].title.capitalize()}\n({TARGETS[target].lower()})")
     for panel in axes[:: len(names)]:
         panel.set(ylabel=_reidentified(table), ylim=(0, 1.05 * table["high"].max()))
     percent(axes[0])
     shared_legend(figure, axes, columns=4)
-    return figure
-
-
-def joined(table: pd.DataFrame) -> Figure:
-    """Re-identification, and the attacker's error in position, against the error in distances."""
-    figure, (risk, position) = panels(1, 2, (7.6, 4), sharex=True)
-    best = strongest(table, ["mechanism", "knowledge", "sigma_km"]).sort_values("sigma_km")
-    for index, (key, rows) in enumerate(best.groupby(["mechanism", "knowledge"])):
-        mechanism, knowledge = map(str, key)
-        style = {**nth_style(index + 3), "label": f"geometric, given the {knowledge}"}
-        if mechanism in DEFENCES:
-            style = _defence_style(mechanism)
-        _curve(risk, rows, "distance_error_km", style)
-        position.plot(rows["distance_error_km"], rows["position_error_km"], **style)
-    risk.axhline(chance_of(table), label="chance", **REFERENCE)
-    risk.set(ylabel=_reidentified(table), ylim=(0, None))
-    percent(risk)
-    position.set(ylabel="Mean error of estimated positions (km)", ylim=(0, None))
-    for panel in (risk, position):
-        panel.set_xlabel("Mean error of distances (km)")
-    shared_legend(figure, [risk], columns=3)
     return figure
 
 
@@ -125,8 +104,8 @@ def _trade_off(axes: Axes, table: pd.DataFrame, cost: str) -> None:
         if name != "none":
             rows = table[table["defence"].isin(["none", name])].sort_values(cost)
             style = _defence_style(name)
-            _curve(axes, strongest(rows, ["strength"]), cost, style)
-            _unaware_curve(axes, strongest(rows[~rows["aware"]], ["strength"]), cost, style)
+            _curve(axes, strongest_of(rows, ["strength"]), cost, style)
+            _unaware_curve(axes, strongest_of(rows[~rows["aware"]], ["strength"]), cost, style)
 
 
 def _curve(axes: Axes, rows: pd.DataFrame, x: str, style: dict[str, Any]) -> None:
@@ -135,20 +114,12 @@ def _curve(axes: Axes, rows: pd.DataFrame, x: str, style: dict[str, Any]) -> Non
 
 def _unaware_curve(axes: Axes, rows: pd.DataFrame, x: str, style: dict[str, Any]) -> None:
     if len(rows):
-        axes.plot(
-            rows[x], rows["value"], **{**style, **UNAWARE, "label": f"{style['label']}, unaware"}
-        )
+        axes.plot(rows[x], rows["value"], **{**style, **UNAWARE, "label": None})
+        axes.plot([], [], "o", color="#555555", label="attacker ignores the defence", **UNAWARE)
 
 
 def _defence_style(name: str) -> dict[str, Any]:
     return {"label": DEFENCES[name].title, **nth_style(list(DEFENCES).index(name))}
-
-
-def _profile_style(method: str) -> dict[str, Any]:
-    if method in METHODS:
-        return method_style(method)
-    place = len(METHODS) + ["population", "linked"].index(method) - 1
-    return {"label": method, "linestyle": "-.", **nth_style(place)}
 
 
 def _reidentified(table: pd.DataFrame) -> str:

@@ -1,13 +1,14 @@
-"""Tidy tables of the localization attack, and of both attacks under each defence."""
+"""Both attacks of Murakami's protocol under each defence, as tidy tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from unmask.experiments.defences import utility
 from unmask.experiments.defences.config import DefenceSweep
-from unmask.experiments.localization.config import Localization
+from unmask.experiments.defences.tables import SETTING, strongest_of
 from unmask.location.attacks import Profiles
 from unmask.location.defences.apply import (
     defended_evidence,
@@ -28,61 +29,71 @@ from unmask.location.settings import Models, Target
 from unmask.location.study import fit_method, rank_fitted
 from unmask.location.trials import Trial
 from unmask.scoring.attack import Attack
-from unmask.scoring.metrics import Estimate, accuracy_at
+from unmask.scoring.metrics import Estimate, accuracy_at, paired_gain
+from unmask.scoring.ranking import Ranks
 
-Learnt = Mapping[str, Sequence[Profiles]]
+type Learnt = Mapping[str, Sequence[Profiles]]
 """Profiles by method and trial, fitted on undefended training traces."""
 
 TARGETS: tuple[Target, ...] = ("training", "release")
 
 
-def localization_table(
-    trials: Sequence[Trial], learnt: Learnt, settings: Localization
-) -> pd.DataFrame:
-    """One row for each defence, profile and k. Under hiding, only hidden locations count."""
-    rows: list[dict[str, object]] = []
-    for name, strength in settings.strengths.items():
-        defence = Defence(name=name, strength=strength)
-        located: dict[str, list[Located]] = {}
-        for repeat, trial in enumerate(trials[: settings.repeats]):
-            evidence = defended_evidence(trial, defence)
-            profiles = {method: fitted[repeat] for method, fitted in learnt.items()}
-            profiles["population"] = population_profiles(evidence)
-            profiles["linked"] = linked_profiles(evidence, trial.owner)
-            for method, profile in profiles.items():
-                found = localize(profile, trial, evidence, skip_shown=True)
-                located.setdefault(method, []).append(found)
-        for method, repeats in located.items():
-            key = {"defence": name, "strength": strength, "method": method}
-            km = expected_error(repeats)
-            error = {"error_km": km.value, "error_low": km.low, "error_high": km.high}
-            for k in settings.ks:
-                hits, low, high = accuracy_at([found.ranks for found in repeats], k)
-                rows.append({**key, "k": k, "hits": hits, "low": low, "high": high, **error})
-    return pd.DataFrame(rows)
+class Found(NamedTuple):
+    """By method, one entry for each repeat."""
+
+    ranks: dict[str, list[Ranks]]
+    located: dict[str, list[Located]]
+
+    def estimates(self, k: int) -> Iterator[tuple[str, str, int, Estimate]]:
+        """The method, the measure, its number of repeats and its estimate."""
+        for method, ranks in self.ranks.items():
+            yield method, "reidentified", len(ranks), accuracy_at(ranks, k)
+        for method, each in self.located.items():
+            yield method, "located", len(each), accuracy_at([found.ranks for found in each], 1)
+            yield method, "error_km", len(each), expected_error(each)
 
 
-def defence_table(
+def defence_tables(
     trials: Sequence[Trial], learnt: Learnt, models: Models, settings: DefenceSweep
-) -> pd.DataFrame:
-    """One row for each target, defence, strength, method, awareness and measure.
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One row for each target, defence, strength, method, awareness and measure; and the gains.
 
     The measures are `reidentified` (top-k accuracy), `located` (top-1 hits on the defended
     locations) and `error_km`. Defence `none` is the undefended case.
     """
     trials = trials[: max(settings.attackers.values())]
-    rows = []
+    rows, ranks = [], {}
     for name, defence in _sweep(settings):
-        key = {"target": defence.target, "defence": name, "strength": defence.strength}
-        costs = dict(pd.DataFrame([_costs(trial, defence) for trial in trials]).mean())
+        setting = defence.target, name, defence.strength
+        costs = pd.DataFrame([_costs(trial, defence) for trial in trials]).mean()
         # With no emission matrix there is nothing to be unaware of.
         noisy = emission_matrix(trials[0].grid, (defence,)) is not None
         for aware in (True, False) if noisy else (True,):
-            results = _attack(trials, learnt, models, settings, defence, aware)
-            for method, repeats, measure, estimate in results:
-                attack = {"method": method, "aware": aware, "measure": measure, "repeats": repeats}
-                rows.append({**key, **attack, **estimate._asdict(), **costs})
-    return pd.DataFrame(rows).assign(k=settings.k, users=trials[0].cohort.users)
+            found = _attack(trials, learnt, models, settings, defence, aware)
+            ranks |= {(*setting, method, aware): each for method, each in found.ranks.items()}
+            for method, measure, repeats, estimate in found.estimates(settings.k):
+                rows.append((*setting, method, aware, measure, repeats, *estimate, *costs))
+    values = ["repeats", "value", "low", "high", "displacement_km", "density_error"]
+    table = pd.DataFrame(rows, columns=[*SETTING, "method", "aware", "measure", *values])
+    table = table.assign(k=settings.k, users=trials[0].cohort.users)
+    return table, _gains(table, ranks, settings.k)
+
+
+def _gains(
+    table: pd.DataFrame, ranks: Mapping[tuple[object, ...], list[Ranks]], k: int
+) -> pd.DataFrame:
+    """The strongest aware attacker against the strongest unaware one, and the undefended one."""
+    named = strongest_of(table[table["measure"] == "reidentified"], [*SETTING, "aware"])
+    keys = named[[*SETTING, "method", "aware"]].itertuples(index=False, name=None)
+    best = {(*key[:3], key[4]): ranks[key] for key in keys}
+    rows = []
+    for (*setting, aware), ours in best.items():
+        baselines = {"unaware": (*setting, False), "undefended": (setting[0], "none", 0, True)}
+        for against, key in baselines.items():
+            if aware and setting[1] != "none" and (theirs := best.get(key)):
+                shared = min(len(ours), len(theirs))
+                rows.append((*setting, against, *paired_gain(ours[:shared], theirs[:shared], k)))
+    return pd.DataFrame(rows, columns=[*SETTING, "against", "gain", "low", "high"])
 
 
 def _sweep(settings: DefenceSweep) -> Iterator[tuple[str, Defence]]:
@@ -93,18 +104,14 @@ def _sweep(settings: DefenceSweep) -> Iterator[tuple[str, Defence]]:
                 yield name, Defence(name=name, strength=strength, target=target)
 
 
-def _costs(trial: Trial, defence: Defence) -> dict[str, float]:
-    grid, true, reported = (
-        trial.grid,
-        true_points(trial, defence.target),
-        reported_points(trial, defence),
-    )
-    emission = emission_matrix(grid, (defence,))
+def _costs(trial: Trial, defence: Defence) -> tuple[float, float]:
+    grid, reported = trial.grid, reported_points(trial, defence)
+    true = true_points(trial, defence.target)
     regions, reports = grid.locate(np.stack([true, reported]))
-    return {
-        "displacement_km": utility.mean_displacement(true, reported, grid),
-        "density_error": utility.density_error(regions, reports, grid, emission),
-    }
+    return (
+        utility.mean_displacement(true, reported, grid),
+        utility.density_error(regions, reports, grid, emission_matrix(grid, (defence,))),
+    )
 
 
 def _attack(
@@ -114,32 +121,28 @@ def _attack(
     settings: DefenceSweep,
     defence: Defence,
     aware: bool,
-) -> Iterator[tuple[str, int, str, Estimate]]:
-    """The method, its number of repeats, the measure and its estimate."""
+) -> Found:
     cases = [(trial, defended_evidence(trial, defence, aware)) for trial in trials]
-    located: dict[str, list[Located]] = {}
+    found = Found({}, {})
 
     def locate(method: str, profiles: Profiles, trial: Trial, evidence: Evidence) -> None:
-        located.setdefault(method, []).append(localize(profiles, trial, evidence, defence.target))
+        located = localize(profiles, trial, evidence, defence.target)
+        found.located.setdefault(method, []).append(located)
 
     for method, repeats in settings.attackers.items():
-        ranks = []
         for repeat, (trial, evidence) in enumerate(cases[:repeats]):
             fitted: Profiles | Attack
-            if method in learnt and (defence.target == "release" or defence.strength == 0):
+            if method in learnt and (defence.target == "release" or defence.code == "hide:0"):
                 fitted = learnt[method][repeat]
             else:
                 fitted = fit_method(method, trial, models, evidence)
-            ranks.append(rank_fitted(fitted, trial, evidence))
+            found.ranks.setdefault(method, []).append(rank_fitted(fitted, trial, evidence))
             if aware and isinstance(fitted, Profiles):
                 locate(method, fitted, trial, evidence)
-        yield method, len(ranks), "reidentified", accuracy_at(ranks, settings.k)
     for trial, evidence in cases:
         # To take reports as true needs no profile, so one unaware attacker stands for all.
         if aware and defence.target == "release":
             locate("linked", linked_profiles(evidence, trial.owner), trial, evidence)
         else:
             locate("population", population_profiles(evidence, defence.target), trial, evidence)
-    for method, each in located.items():
-        yield method, len(each), "located", accuracy_at([found.ranks for found in each], 1)
-        yield method, len(each), "error_km", expected_error(each)
+    return found

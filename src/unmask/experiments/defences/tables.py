@@ -1,20 +1,24 @@
-"""Readings of the defence tables that notebooks, figures and claims share."""
+"""Readings of the tables on Murakami's protocol that notebooks, figures and claims share."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
-from unmask.location.profiles import is_oracle
+from unmask.location.profiles import is_attack
+from unmask.scoring.strongest import strongest
 
 SETTING = ["target", "defence", "strength"]
-# Our own line between a density map that is still of use and one that is not.
-USABLE_DENSITY_ERROR = 0.25
 
 
-def strongest(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """In each group, the row of the attacker with the highest share; a yardstick only if alone."""
-    strength = table["value"] - 2 * table["method"].map(is_oracle).astype(int)
-    return table.loc[table.assign(value=strength).groupby(list(by), sort=False)["value"].idxmax()]
+def strongest_of(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """In each group, the row of the attack with the highest `value`."""
+    return strongest(
+        table,
+        by,
+        measures=["value"],
+        name="method",
+        is_attack=lambda method: method in ("population", "linked") or is_attack(method),
+    )
 
 
 def chance_of(table: pd.DataFrame) -> float:
@@ -28,9 +32,8 @@ def risks(table: pd.DataFrame) -> pd.DataFrame:
     `value`, `low` and `high` are for re-identification; `unaware` is NaN if no noise is added.
     """
     named = table[table["measure"] == "reidentified"]
-    located = table[table["measure"] == "located"]
-    best = strongest(named, SETTING).set_index(SETTING)
-    return best.assign(
-        unaware=strongest(named[~named["aware"]], SETTING).set_index(SETTING)["value"],
-        located=located.groupby(SETTING)["value"].max(),
-    ).reset_index()
+    best, unaware, located = (
+        strongest_of(rows, SETTING).set_index(SETTING)
+        for rows in (named, named[~named["aware"]], table[table["measure"] == "located"])
+    )
+    return best.assign(unaware=unaware["value"], located=located["value"]).reset_index()

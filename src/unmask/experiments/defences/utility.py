@@ -1,4 +1,4 @@
-"""What a defence costs those who use the data. Points are (..., length, 2), NaN where absent."""
+"""What a defence costs on the grid. Points are (..., length, 2), NaN where absent."""
 
 import numpy as np
 import pandas as pd
@@ -33,13 +33,3 @@ def density_error(true: Ints, reports: Ints, grid: Grid, emission: Floats | None
     if not mapped.any():
         return 1.0
     return float(np.abs(mapped / mapped.sum() - actual / actual.sum()).sum() / 2)
-
-
-def distance_error(true_km: Floats, released_km: Floats) -> float:
-    """Mean absolute change in the distance between two locations, which ignores rigid motions.
-
-    Each location is paired with the one in the same slot of the next trace. Traces are in random
-    order, so these are random pairs.
-    """
-    before, after = (np.linalg.norm(np.diff(km, axis=0), axis=-1) for km in (true_km, released_km))
-    return float(np.abs(after - before).mean())

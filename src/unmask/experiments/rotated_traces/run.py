@@ -9,9 +9,8 @@ import pandas as pd
 
 from unmask.arrays import Floats
 from unmask.errors import UnmaskError
-from unmask.experiments.defences.utility import distance_error
 from unmask.experiments.rotated_traces.alignment import align_to_density
-from unmask.experiments.rotated_traces.config import Joined
+from unmask.experiments.rotated_traces.config import RotatedTraces
 from unmask.location.defences.apply import defended_evidence, reported_points
 from unmask.location.defences.gaussian import gaussian_emission
 from unmask.location.defences.settings import Defence
@@ -24,7 +23,8 @@ from unmask.perturbation.attacks.knowledge import Records
 from unmask.perturbation.attacks.records import procrustes
 from unmask.perturbation.matrices import centred
 from unmask.perturbation.mechanisms import GeometricPerturbation
-from unmask.scoring.metrics import accuracy_at
+from unmask.scoring.metrics import accuracy_at, paired_gain
+from unmask.scoring.ranking import Ranks
 
 TRANSLATION_KM = 100.0
 
@@ -43,10 +43,13 @@ def matching_epsilon(sigma_km: float) -> float:
     return float(2 / (sigma_km * np.sqrt(np.pi / 2)))
 
 
-def joined_table(
-    trials: Sequence[Trial], others: Fragments, models: Models, settings: Joined
+def rotation_table(
+    trials: Sequence[Trial], others: Fragments, models: Models, settings: RotatedTraces
 ) -> pd.DataFrame:
-    """One row for each mechanism, knowledge, sigma and method; `value` is the top-k accuracy."""
+    """One row for each mechanism, knowledge, sigma and method; `value` is the top-k accuracy.
+
+    `gain` is its paired difference from that under Laplace noise alone.
+    """
     trials = trials[: max(settings.attackers.values())]
     rows = []
     for sigma in settings.sigmas_km:
@@ -54,13 +57,17 @@ def joined_table(
         for trial in trials:
             for knowledge, case in _geometric_cases(trial, others, sigma, settings.known_points):
                 arms.setdefault(("geometric", knowledge), []).append(case)
+        noise_alone: dict[str, list[Ranks]] = {}
         for (mechanism, knowledge), cases in arms.items():
             key = {"mechanism": mechanism, "knowledge": knowledge, "sigma_km": sigma}
             errors = dict(pd.DataFrame(map(_errors, cases)).mean())
             for method, repeats in settings.attackers.items():
                 ranks = [evaluate(method, c.trial, models, c.evidence) for c in cases[:repeats]]
                 accuracy = accuracy_at(ranks, settings.k)._asdict()
-                rows.append({**key, "method": method, "repeats": len(ranks), **accuracy, **errors})
+                gain = paired_gain(ranks, noise_alone.setdefault(method, ranks), settings.k)
+                gains = dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True))
+                attack = {"method": method, "repeats": len(ranks), **accuracy}
+                rows.append({**key, **attack, **errors, **gains})
     return pd.DataFrame(rows).assign(k=settings.k, users=trials[0].cohort.users)
 
 
@@ -98,6 +105,16 @@ def _geometric_cases(
         reports = grid.locate(km / grid.box.km_per_degree + grid.box[:2])
         evidence = replace(trial.evidence, release=reports, release_emission=emission)
         yield knowledge, Case(trial, released.reshape(shape), km, evidence)
+
+
+def distance_error(true_km: Floats, released_km: Floats) -> float:
+    """Mean absolute change in the distance between two locations, which ignores rigid motions.
+
+    Each location is paired with the one in the same slot of the next trace. Traces are in random
+    order, so these are random pairs.
+    """
+    before, after = (np.linalg.norm(np.diff(km, axis=0), axis=-1) for km in (true_km, released_km))
+    return float(np.abs(after - before).mean())
 
 
 def _errors(case: Case) -> dict[str, float]:

@@ -58,6 +58,10 @@ CHAOTIC = {
     "joined": MANY_REPEATS,
     "risk": FEW_REPEATS,
     "defences": FEW_REPEATS,
+    # Differences on few repeats, and attacks that learn, on a sample of 500.
+    "defences_gains": Chaotic(Tolerance(0.4, 0.12)),
+    "localization_gains": Chaotic(Tolerance(0.15, 0.03)),
+    "defences_frontier": Chaotic(Tolerance(0.05, 0.01), choices=("attack", "timed")),
     "trace_counts": FEW_REPEATS,
     "sampling_error": ONE_FIT,
     "similar_users": ONE_FIT,
