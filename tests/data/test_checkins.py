@@ -7,10 +7,10 @@ import pytest
 import xlsxwriter
 
 from benchmarks.big_file import PAPER_BOX, write_big_file
-from unmask.data import delimited
-from unmask.data import points as module
 from unmask.data.checkins import read_checkins
+from unmask.data.files import delimited
 from unmask.data.options import CheckInOptions
+from unmask.data.points import filters as module
 from unmask.errors import UnmaskError
 from unmask.geography import Box
 

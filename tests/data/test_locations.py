@@ -70,6 +70,7 @@ def test_day_and_hour_are_no_times(read):
         "stoptime,end station latitude,end station longitude",
         "user,started_at,start_lat,start_lng,ended_at,end_lat,end_lng",
         "user,departure,origin_lat,origin_lon,arrival,dest_lat,dest_lon",
+        "user,time,lat,lon,end_time,end_lat,end_lon",
         "user,time1,lat1,lon1,time2,lat2,lon2",
     ],
 )
@@ -93,6 +94,11 @@ def test_trips_between_stations_share_a_lone_time(read, names, options):
     rows = read(f"user,trip duration,time,{names}\n1,300,2024-01-02 10:01,5,6\n", **options).rows
     assert rows["place"].tolist() == ["5", "6"]
     assert rows["time"].tolist() == [pd.Timestamp("2024-01-02 10:01")] * 2
+
+
+def test_a_column_named_destination_makes_no_trip(read):
+    found = read(ROWS.assign(venue_id=VISITED, source="gps", destination="home"))
+    pd.testing.assert_frame_equal(found.rows[list(ROWS)], ROWS)
 
 
 def test_a_stay_is_one_point_at_its_start(read):
@@ -134,6 +140,7 @@ def test_a_vague_name_for_the_user_must_fit_its_values(read):
 def test_ids_are_spelt_alike_in_every_file(read, tmp_path):
     text = "user,place\n7,1\n7.0,1.0\n007,01\n 7 ,1\n+1,x\n"
     assert read(text).rows["user"].tolist() == ["7", "7", "007", "7", "+1"]
+    assert read('user,place\n"20,000,001",1\n').rows.iloc[0, 0] == "20000001"
     assert read_locations(pd.DataFrame({"user": [7.0], "place": [1]})).rows.iloc[0, 0] == "7"
     (tmp_path / "key.csv").write_text("user,trace\n7.0,a\n007,b\n'+1,c\n7,a\n")
     assert read_key(tmp_path / "key.csv").to_numpy().tolist() == [

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from unmask.data import delimited
+from unmask.data.files import delimited
 from unmask.data.formats import opened
 from unmask.data.options import TableOptions
 from unmask.data.tables import read_table
@@ -23,6 +23,7 @@ SAVED = {
     "spaces": "pay    age class\n 1234.5 30 good\n ?      41 None\n -20    52 ?\n",
     "report": "Pay in May,,,\n,,,\npay,age,class,\n1234.5,30,good,\n\n,41,None,\n-20,52,,\n"
     "Total,123,x,\n,,,\n",
+    "units": "pay,age,class\nEUR,years,\n1234.5,30,good\n,41,None\n-20,52,\n",
     "joined": "pay,age,class\n1234.5,30,good\n,41,None\npay,age,class\n-20,52,\n",
     "notes": "# Made on 1 May, 2024\nage,class,pay\n30,good,1234.5\n41,None,\n52,,-20\n",
 }

@@ -15,12 +15,12 @@ lazy import arff
 lazy import pyreadstat
 lazy from pyarrow import parquet
 
-from unmask.data.archives import unpacked, whole
-from unmask.data.delimited import open_delimited
+from unmask.data.files.archives import unpacked, whole
+from unmask.data.files.delimited import open_delimited
 from unmask.data.options import FileOptions
 from unmask.data.source import Source, unless_damaged
 from unmask.errors import UnmaskError
-lazy from unmask.data.workbook import read_sheet
+lazy from unmask.data.files.workbook import read_sheet
 
 Input = str | Path | pd.DataFrame
 
@@ -118,15 +118,8 @@ def _plain(column: pl.Series) -> pl.Series:
     if kind == pl.Duration:
         return column.dt.total_seconds(fractional=True)
     if kind == pl.Binary:
-        # Geometry has control characters, and ids that are no text have bytes that UTF-8 lacks.
-        binary = column.bin.contains(b"\0")
-        text = [
-            None if it is None else it.decode(errors="backslashreplace")
-            for it in column.set(binary.fill_null(False), None)
-        ]
-        return column.bin.encode("hex").zip_with(
-            binary.fill_null(False), pl.Series(text, dtype=pl.String)
-        )
+        text = [_spelt(cell) if cell else None for cell in column]
+        return pl.Series(column.name, text, pl.String)
     if isinstance(kind, pl.Struct) and [field.name for field in kind.fields][:2] == ["x", "y"]:
         x, y = (column.struct.field(axis).cast(pl.String) for axis in "xy")
         return ("POINT (" + x + " " + y + ")").alias(column.name)
@@ -136,3 +129,8 @@ def _plain(column: pl.Series) -> pl.Series:
     if kind.is_float():
         return column.fill_nan(None)
     return column if kind.is_integer() or kind in (pl.Date, pl.Datetime) else column.cast(pl.String)
+
+
+def _spelt(cell: bytes) -> str:
+    """Geometry, which always has a zero byte, in hexadecimal."""
+    return cell.hex() if b"\0" in cell else cell.decode(errors="backslashreplace")

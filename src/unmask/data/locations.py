@@ -10,11 +10,19 @@ import polars as pl
 from unmask.data.columns import find_column, words
 from unmask.data.extent import find_box, inside
 from unmask.data.formats import Input, opened
-from unmask.data.ids import check_ids, to_ids
 from unmask.data.options import CheckInOptions, FileOptions
-from unmask.data.points import COORDINATES, LOCATED, MAX_FAULTY, MAX_ROWS, Count, count, scan_points
-from unmask.data.roles import find_layout
-from unmask.data.times import holds_clock_times, join_date_and_clock, to_moments
+from unmask.data.points.filters import (
+    COORDINATES,
+    LOCATED,
+    MAX_FAULTY,
+    MAX_ROWS,
+    Count,
+    count,
+    scan_points,
+)
+from unmask.data.points.roles import find_layout
+from unmask.data.values.ids import check_ids, to_ids
+from unmask.data.values.times import holds_clock_times, join_date_and_clock, to_moments
 from unmask.errors import UnmaskError
 from unmask.geography import Box
 

@@ -7,13 +7,13 @@ import pandas as pd
 import polars as pl
 
 from unmask.arrays import Floats
-from unmask.data.cells import SERIAL, Column, cells_in, few
 from unmask.data.columns import find_column
-from unmask.data.numbers import STARS, mark_shown, to_text
 from unmask.data.options import Mark, Order, TableOptions
-from unmask.data.quantities import to_quantities
 from unmask.data.source import NO_ROWS, Source, check_decoded
-from unmask.data.times import holds_dates, to_times
+from unmask.data.values.cells import SERIAL, Column, cells_in, few
+from unmask.data.values.numbers import STARS, mark_shown, to_text
+from unmask.data.values.quantities import to_quantities
+from unmask.data.values.times import holds_dates, to_times
 from unmask.errors import UnmaskError
 
 MAX_CELLS = 200_000_000
@@ -72,7 +72,7 @@ def read_table(table: Source, options: TableOptions, unused: Collection[str] = (
     free = [column for column in columns.values() if column.name not in as_text]
     _read_dates([column for column in free if column.is_text], options.dates, unused)
     check_decoded(pl.Series([name for name in names if name not in unused], dtype=pl.String))
-    typed, bands = {}, {}
+    typed, bands, filled = {}, {}, pl.Series([False])
     for at, column in columns.items():
         used = column.name not in unused
         if column.name in as_text:
@@ -85,14 +85,21 @@ def read_table(table: Source, options: TableOptions, unused: Collection[str] = (
             column.settle_numbers()
         elif used:
             column.settle_text()
-        typed[column.name] = (
-            column.cells.cast(pl.String) if column.is_text else column.cells
-        ).to_pandas()
-        column.cells = column.cells.clear()
+        cells, column.cells = column.cells, column.cells.clear()
+        filled |= cells.is_not_null()
+        typed[column.name] = (cells.cast(pl.String) if column.is_text else cells).to_pandas()
         notes += column.notes * used
         if column.ends is not None:
             bands[column.name] = column.ends
-    return Table(pd.DataFrame(typed, copy=False), notes, suppressed, bands)
+    frame = pd.DataFrame(typed, copy=False)
+    if not filled.any():
+        raise UnmaskError(NO_ROWS)
+    # Such as a row of units below the header.
+    if empty := (~filled).sum():
+        notes.append(f"{empty:,} row(s) hold only gaps, and are left out.")
+        frame = frame[filled.to_numpy()].reset_index(drop=True)
+        bands = {name: ends.filter(filled) for name, ends in bands.items()}
+    return Table(frame, notes, suppressed, bands)
 
 
 def _decimal_marks(sample: pl.DataFrame, given: Mark | None) -> list[Mark | None]:
@@ -150,9 +157,8 @@ def _without_padding(
     text = [name for name, kind in rows.schema.items() if kind == pl.Categorical]
 
     def every_cell(tests: list[pl.Expr]) -> pl.Series:
-        return rows.select(pl.sum_horizontal(pl.lit(0), *tests) == filled).to_series() & (
-            filled > 0
-        )
+        passed = pl.sum_horizontal(pl.lit(0), *tests)
+        return rows.select((passed == filled) & (passed > 0)).to_series()
 
     filled = rows.select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
     # Files that were joined end to end repeat their header.

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from unmask.data.numbers import STARS, to_numbers
 from unmask.data.options import Mark
-from unmask.data.times import CLOCK, clock_seconds
+from unmask.data.values.numbers import STARS, to_numbers
+from unmask.data.values.times import CLOCK, clock_seconds
 
 # Applied in turn, to write each band as [low;high], with a round bracket at an excluded end.
 BANDS = (

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from unmask.data.options import CheckInOptions
-from unmask.data.times import to_moments
+from unmask.data.values.times import to_moments
 from unmask.errors import UnmaskError
 
 MOMENT = datetime(2010, 10, 21, 20, 5)

@@ -6,12 +6,12 @@ import polars as pl
 lazy import shapely
 
 from unmask.data.extent import INHABITED, inside
-from unmask.data.ids import check_ids, to_ids
-from unmask.data.numbers import to_numbers
 from unmask.data.options import CheckInOptions
-from unmask.data.roles import Layout, Roles
+from unmask.data.points.roles import Layout, Roles
 from unmask.data.source import Source
-from unmask.data.times import join_date_and_clock
+from unmask.data.values.ids import check_ids, to_ids
+from unmask.data.values.numbers import to_numbers
+from unmask.data.values.times import join_date_and_clock
 from unmask.errors import UnmaskError
 from unmask.geography import Box
 

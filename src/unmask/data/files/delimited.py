@@ -15,8 +15,8 @@ from typing import IO
 
 import polars as pl
 
-from unmask.data.archives import unpacked
-from unmask.data.header import HEAD_ROWS, find_header
+from unmask.data.files.archives import unpacked
+from unmask.data.files.header import HEAD_ROWS, find_header
 from unmask.data.options import FileOptions
 from unmask.data.source import Source
 from unmask.errors import UnmaskError

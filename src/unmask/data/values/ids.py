@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 import polars as pl
 
-from unmask.data.numbers import GAPS, SHORTENED, STARS, any_of
 from unmask.data.source import check_decoded
+from unmask.data.values.numbers import GAPS, SHORTENED, STARS, any_of
 from unmask.errors import UnmaskError
 
 # A spreadsheet or a column with gaps turns 7 into 7.0. But 7.000 may be seven thousand.
 WHOLE = r"^(-?(?:0|[1-9]\d*))[.,](?:00?|0{4,})$"
+GROUPED = r"^[1-9]\d{0,2}((,\d{3})+|(\s\d{3})+|(\.\d{3}){2})$"
 # How a float is written once it is too large to hold every whole number.
 ROUNDED = r"^-?\d\.\d+[eE]\+(1[6-9]|[2-9]\d)$"
 # Rounding merges such ids only if they lie close together, as serial numbers do and hashes do not.
@@ -28,6 +29,8 @@ def to_ids(cells: pl.Series, gaps: Collection[str] | None = None) -> pl.Series:
     # An apostrophe in front keeps a spreadsheet from taking an id for a formula.
     spelt = odd.str.strip_chars().str.strip_chars_start("'")
     spelt = spelt.str.normalize("NFC").str.replace(WHOLE, "$1")
+    grouped = spelt.str.contains(GROUPED)
+    spelt = spelt.str.replace_all(r"\D", "").zip_with(grouped, spelt) if grouped.any() else spelt
     spelt = spelt.set(spelt.str.contains(any_of(markers)), None)
     changed = spelt.ne_missing(odd)
     return text.replace(odd.filter(changed), spelt.filter(changed)) if changed.any() else text

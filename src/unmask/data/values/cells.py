@@ -9,10 +9,18 @@ from math import inf
 import numpy as np
 import polars as pl
 
-from unmask.data.numbers import AMBIGUOUS, GAPS, NUMERIC_GAPS, STARS, any_of, bare, to_numbers
 from unmask.data.options import Mark
-from unmask.data.quantities import to_quantities
 from unmask.data.source import check_decoded
+from unmask.data.values.numbers import (
+    AMBIGUOUS,
+    GAPS,
+    NUMERIC_GAPS,
+    STARS,
+    any_of,
+    bare,
+    to_numbers,
+)
+from unmask.data.values.quantities import to_quantities
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)

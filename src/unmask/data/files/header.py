@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from unmask.data.numbers import GAPS, NUMERIC_GAPS
+from unmask.data.values.numbers import GAPS, NUMERIC_GAPS
 
 HEAD_ROWS = 200
 # A number, or a date in figures.

@@ -9,8 +9,8 @@ from typing import IO
 import fastexcel
 import polars as pl
 
-from unmask.data.archives import MAX_UNPACKED_BYTES
-from unmask.data.header import HEAD_ROWS, find_header
+from unmask.data.files.archives import MAX_UNPACKED_BYTES
+from unmask.data.files.header import HEAD_ROWS, find_header
 from unmask.data.options import FileOptions
 from unmask.data.source import unless_damaged
 from unmask.errors import UnmaskError

@@ -8,8 +8,8 @@ from typing import get_args
 import polars as pl
 from dateutil import parser
 
-from unmask.data.numbers import SHORTENED, to_numbers
 from unmask.data.options import CheckInOptions, Order
+from unmask.data.values.numbers import SHORTENED, to_numbers
 from unmask.errors import UnmaskError
 
 TIME = pl.Datetime("ms")

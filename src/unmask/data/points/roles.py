@@ -6,51 +6,26 @@ from dataclasses import dataclass
 import polars as pl
 
 from unmask.data.columns import find_column, listed, words
-from unmask.data.ids import to_ids
 from unmask.data.options import CheckInOptions
+from unmask.data.points.names import (
+    ANY_PLACE,
+    ATTRIBUTES,
+    END,
+    NAMES,
+    NO_MOMENT,
+    ROW_NUMBER,
+    START,
+    TRACE,
+    named,
+)
 from unmask.data.source import Source
-from unmask.data.times import holds_clock_times, holds_dates, to_times
+from unmask.data.values.ids import to_ids
+from unmask.data.values.times import holds_clock_times, holds_dates, to_times
 from unmask.errors import UnmaskError
 
 SAMPLE_ROWS = 10_000
 # Fewer rows than this show nothing about repeats.
 TELLING_ROWS = 20
-PEOPLE = (
-    "person|participant|subject|individual|member|customer|client|subscriber|account|respondent|"
-    "employee|student|patient|passenger|visitor|device|phone|card|driver|rider|taxi|cab|vehicle|bike"
-)
-PLACES = "venue|place|location|loc|poi|spot|station|stop|cell|tower|antenna|zone|site|business"
-NO_MOMENT = "zone|offset|duration|travel|dwell|wait|stay|birth|in secs"
-# For each role, patterns for the words of a name; the first that any column matches decides.
-NAMES = {
-    "user": (
-        r"(user|usr|u) ?id|user",
-        r"(.+ )?user ?(id|name|no|number|key|hash)?",
-        rf"(.+ )?({PEOPLE}) ?(id|no|number)",
-        r"trace( id)?|pseudonym",
-        PEOPLE,
-        r"id",
-    ),
-    "time": (
-        r"(.+ )?utc ?(date ?)?time(stamp)?|(date ?)?time(stamp)? utc",
-        r"(check ?in )?(time ?stamp|date ?time)",
-        r"(check ?in )?time",
-        rf"(?!.*({NO_MOMENT}))(.+ )?(time ?stamp|date ?time|time|epoch|unix ?time)( .+)?",
-        rf"(?!.*({NO_MOMENT}))(.+ )?date( utc)?|(created|recorded|tracked|visited|checked in) at",
-        r"ts|t|dt|when|(.+ )?seconds (since|of) .+",
-    ),
-    "date": (rf"(?!.*({NO_MOMENT}))(.+ )?date( .+)?|day",),
-    "latitude": (r"lat(itude)?", r"(.+ )?lat(itude)?( .+)?", r"y"),
-    "longitude": (r"longitude|long?|lng", r"(.+ )?(longitude|long?|lng)( .+)?", r"x"),
-    "place": (rf"({PLACES}) ?(id|no|number|code|key)", r"place|venue|poi"),
-}
-# Beside coordinates, a column named so may as well hold the city.
-ANY_PLACE = (rf"(.+ )?({PLACES}|area|tract) ?(id|code)", rf"(.+ )?({PLACES}|area|tract)( name)?|")
-START = r"\b(start(ed|ing)?|pick ?up|origin|from|depart(ure)?|begin|source|pu|o\b)| ?1$"
-END = r"\b(end(ed|ing)?|drop ?off|dest(ination)?|arrival|stop|finish(ed)?|target|do|to\b|d\b)| ?2$"
-# Names of what is plainly no person.
-ATTRIBUTES = r".*(category|type|mode|name|hour|day|speed|accuracy|heading|bearing|alt|elev).*"
-ROW_NUMBER = r"(.+ )?(id|index|key|uuid|row)|unnamed.*|index level \d+|\d+"
 # Points as text or in hexadecimal, with or without a reference system.
 GEOMETRY = (
     r"(?i)^\s*((srid=\d+;)?point\s*z?m?\s*\(|(01(01|e9)0[03]00[028a]0|0000000001)[\da-f]{32})"
@@ -60,7 +35,8 @@ LAYOUTS = (
     {"user": 0, "time": 7, "latitude": 4, "longitude": 5, "place": 1},
     {"user": 0, "time": 1, "latitude": 2, "longitude": 3, "place": 4},
 )
-WHO, WHERE = ("user", "pseudonym"), {"latitude", "longitude", "geometry", "place"}
+COORDINATES = {"latitude", "longitude", "geometry"}
+WHO, WHERE = ("user", "pseudonym"), {*COORDINATES, "place"}
 
 type Roles = dict[str, str]
 """The column of each role. Under `date` is that of the day, if `time` has only the clock."""
@@ -75,7 +51,7 @@ class Layout:
 
 
 def find_layout(table: Source, options: CheckInOptions, complete: bool) -> Layout:
-    """If `complete`, times and coordinates are required, and named columns make no trips."""
+    """If `complete`, times and coordinates are required, and only options make trips."""
     names, first = table.names, table.sample().head(SAMPLE_ROWS)
     given = {
         role: find_column(names, column, role)
@@ -90,7 +66,7 @@ def find_layout(table: Source, options: CheckInOptions, complete: bool) -> Layou
     given = {role: name for role, name in given.items() if name not in dropped}
     free = {name: words(name) for name in names if name not in (*given.values(), *ends.values())}
     search = _Search(sample, {name: free[name] for name in free if name not in dropped}, names)
-    points = [] if complete and "latitude" in given and not ends else search.trip(given, ends)
+    points = [] if complete and not ends else search.trip(given, ends)
     points = points or [search.point(given, search.free)]
     _check_point(points[0], names, complete)
     used = {name for point in points for name in point.values()}
@@ -126,13 +102,16 @@ class _Search:
             for side in (START, END)
         ]
         plain = {name: it for name, it in self.free.items() if name not in sides[0] | sides[1]}
-        if not (ends or (sides[1] and (sides[0] or given.keys() & WHERE))):
+        if not (ends or sides[1]):
             return []
         start, end = self.point(given, sides[0], plain), self.point(ends, sides[1], plain)
-        if ends and not start.keys() & WHERE:
+        if not start.keys() & COORDINATES and (
+            named(NAMES["latitude"], plain) or "place" not in start
+        ):
             start = self.point(given, plain)
         lone = (start.keys() ^ end.keys()) & WHERE
-        if not (start.keys() & end.keys() & WHERE):
+        # A column named `destination` must not cost the file its coordinates.
+        if not start.keys() & end.keys() & WHERE or (lone & COORDINATES and not ends):
             return []
         if "time" not in end or "time" not in start:
             when = {role: (end | start)[role] for role in ("time", "date") if role in end | start}
@@ -149,34 +128,34 @@ class _Search:
                 found[role] = _only(role, candidates)
 
         for role in ("latitude", "longitude"):
-            take(role, _named(NAMES[role], free))
+            take(role, named(NAMES[role], free))
         if "latitude" not in found and "longitude" not in found:
             take("geometry", [name for name in free if self._holds_points(name)])
         for among in (free, shared):
             filled = {name: spelt for name, spelt in among.items() if len(self.sample[name])}
-            take("time", _named(NAMES["time"], filled))
+            take("time", named(NAMES["time"], filled))
             # Of a stay with a start and an end, the start.
             dated = [name for name in among if holds_dates(self.sample[name])]
             dated = [name for name in dated if not re.search(NO_MOMENT, among[name])]
             take("time", [name for name in dated if re.search(START, among[name])] or dated)
-        take("time", _named(NAMES["time"], free)[:1])
+        take("time", named(NAMES["time"], free)[:1])
         if "time" in found and holds_clock_times(self.sample[found["time"]]):
             for among in (free, shared):
-                dates = _named(NAMES["date"], among)
+                dates = named(NAMES["date"], among)
                 take("date", [name for name in dates if holds_dates(self.sample[name], True)])
         rest = {name: spelt for name, spelt in free.items() if name not in found.values()}
         if not found.keys() & WHERE:
-            take("place", _named((*NAMES["place"], *ANY_PLACE), rest))
-        elif len(places := _named(NAMES["place"], rest)) == 1:
+            take("place", named((*NAMES["place"], *ANY_PLACE), rest))
+        elif len(places := named(NAMES["place"], rest)) == 1:
             take("place", places)
         return found
 
     def user(self, rest: list[str], point: Roles) -> str:
         free = {name: self.free[name] for name in rest}
-        plain = _named(NAMES["user"][:4], free)
-        # A vaguer name counts only if its values repeat.
+        # A vague name counts only if its values repeat. A release may have traces of one row.
         repeating = {name: spelt for name, spelt in free.items() if not self._unique(name)}
-        if not (candidates := plain or _named(NAMES["user"], repeating)):
+        candidates = named(NAMES["user"][:2], free) or named(NAMES["user"], repeating)
+        if not (candidates := candidates or named((TRACE,), free)):
             raise UnmaskError(
                 "No column is named like a user and has values that repeat. Set the option `user` "
                 f"to one of {listed(self.names)}."
@@ -199,10 +178,9 @@ class _Search:
     def refuse_epochs(self, rest: list[str]) -> None:
         """To overlook the times would make the file look safer than it is."""
         for name in rest:
-            cells = self.sample[name].head(100)
-            if 2 * to_times(cells, "day-first").n_unique() > max(
-                len(cells), TELLING_ROWS
-            ) and not re.fullmatch(ROW_NUMBER, self.free[name]):
+            times = to_times(self.sample[name].head(100), "day-first")
+            varied = 2 * times.n_unique() > max(len(times), TELLING_ROWS)
+            if varied and not re.fullmatch(ROW_NUMBER, self.free[name]):
                 raise UnmaskError(
                     f"Column {name!r} may hold the times. If so, set the option `time` to it, and "
                     "if not, the option `drop`."
@@ -220,19 +198,6 @@ class _Search:
     def _holds_points(self, name: str) -> bool:
         cells = self.sample[name].head(100)
         return 2 * cells.str.contains(GEOMETRY).sum() > len(cells)
-
-
-def _named(patterns: tuple[str, ...], free: dict[str, str]) -> list[str]:
-    for pattern in patterns:
-        # Both, so that userId and uSER_iD are found.
-        if matches := [
-            name
-            for name, spelt in free.items()
-            if re.fullmatch(pattern, spelt) or re.fullmatch(pattern, words(name.lower()))
-        ]:
-            starts = [name for name in matches if re.search(START, free[name])]
-            return starts if starts and patterns == NAMES["time"] else matches
-    return []
 
 
 def _only(role: str, candidates: list[str]) -> str:
@@ -279,7 +244,6 @@ def _check_point(point: Roles, names: list[str], complete: bool) -> None:
                 f"No column is named like a {role}. Set the option `{role}`{other} to one of "
                 f"{listed(names)}."
             )
-    if len({name for role, name in point.items() if role != "pseudonym"}) < len(
-        point.keys() - {"pseudonym"}
-    ):
+    columns = [name for role, name in point.items() if role != "pseudonym"]
+    if len(set(columns)) < len(columns):
         raise UnmaskError(f"One column has two roles: {point}. Set the option for each role.")

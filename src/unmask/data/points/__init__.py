@@ -1,0 +1,1 @@
+"""From rows to points: which column is what, and which rows can be used."""

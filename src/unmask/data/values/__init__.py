@@ -1,0 +1,1 @@
+"""From text to what it means: numbers, ids, times, quantities and gaps."""
