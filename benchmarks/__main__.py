@@ -1,94 +1,69 @@
-"""Run the benchmarks whose task contains one of the arguments, or all, into results/bench/."""
+"""Time the tasks whose names contain one of NAMES, or the default ones, into results/bench/."""
 
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
-from functools import partial
+import traceback
 from pathlib import Path
 
+import click
 import pandas as pd
 
-from benchmarks import emtf, features
-from benchmarks.big_file import GOWALLA_ROWS, write_big_file
-from benchmarks.commands import Command, commands
-from benchmarks.figure import speed_figure
-from benchmarks.inputs import ROOT, City, real_data
-from benchmarks.measure import isolated, timed_race
+from benchmarks.inputs import ROOT, real_data
+from benchmarks.report import COLUMNS, KEY, comparison, markdown, speed_figure
+from benchmarks.tasks import tasks
 from unmask.figures.theme import render
 
-COLUMNS = ["task", "size", "ours_seconds", "peer", "peer_seconds", "ratio"]
-COLUMNS += ["interface", "ours_peak_mb", "peer_peak_mb", "compile_seconds"]
+RESULTS = ROOT / "results/bench"
 
 
-def races(scratch: Path) -> Iterator[Command]:
-    paper, larger, huge = City(250, 16), City(500, 24), City(25_000, 32)
-    cities = [paper._replace(real=True), paper, larger] if real_data() else [paper, larger]
-
-    def race(task, size, setup, *arguments):
-        return task, "python", str(size), partial(isolated, timed_race, setup, size, *arguments)
-
-    for city in cities:
-        yield race("estep-ffbs", city, emtf.estep_ffbs)
-        yield race("estep-viterbi", city, emtf.estep_viterbi)
-        yield race("mstep", city, emtf.mstep)
-        for method in ("emtf-ffbs", "emtf-viterbi", "emtf-exact"):
-            yield race(f"fit-{method}", city, emtf.fit, method)
-        yield race("score", city, emtf.score)
-    # Too large for the dense peer, which this task does not need.
-    yield race("fit-emtf-exact", City(2000, 40), emtf.fit, "emtf-exact")
-
-    def read(peer):
-        if not (path := scratch / "big.txt.gz").exists():
-            isolated(write_big_file, path)
-        return isolated(timed_race, features.read, path, peer)
-
-    for task, peer in ("read", "pandas"), ("read-against-gzip", "gzip"):
-        yield task, "python", f"simulated, {GOWALLA_ROWS} rows", partial(read, peer)
-    for city in paper, City(2500, 32):
-        for method in ("ml", "gs", "visits", "pooled", "oracle"):
-            yield race(f"attack-{method}", city, features.attack, method)
-        yield race("localize", city, features.localization)
-    for city in paper, City(1000, 32):
-        yield race("attack-noisy-release", city, features.attack, "emtf-ffbs", True)
-    for method in ("emtf-ffbs", "pooled"):
-        yield race(f"growth-{method}", huge, features.growth, method)
-    yield race("attack-emtf-ffbs", huge, features.attack, "emtf-ffbs")
-    yield race("trace-risk", paper, features.trace_risk)
-    yield (
-        "table-risk",
-        "python",
-        "simulated, 700x10",
-        partial(isolated, timed_race, features.table_risk, (700, 10)),
-    )
-
-
-def main(wanted: list[str]) -> None:
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1)
+@click.option("--long", is_flag=True, help="Include the long tasks.")
+@click.option("--list", "only_list", is_flag=True, help="Name the tasks, and run none.")
+def main(names: tuple[str, ...], long: bool, only_list: bool) -> None:
     if not real_data():
         print("The New York City extract is not among the downloads; its rows are left out.")
-    rows = []
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    file, failed = RESULTS / "speed.csv", []
+    # Tasks that are named replace their own rows, and leave the others.
+    table = pd.read_csv(file) if names and file.exists() else pd.DataFrame(columns=COLUMNS)
+    rows = {tuple(row[key] for key in KEY): row for row in table.to_dict("records")}
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
         # An empty cache: the first task that needs a kernel shows the time to compile it.
-        os.environ["NUMBA_CACHE_DIR"] = str(scratch / "cache")
-        for task, interface, size, measure in [*races(scratch), *commands(scratch)]:
-            if not wanted or any(part in task for part in wanted):
-                row = {"task": task, "size": size, "interface": interface, **measure()}
-                ratio = (
-                    f", {row['peer_seconds'] / row['ours_seconds']:.3g}x" if "peer" in row else ""
-                )
-                print(f"{task} ({size}): {row['ours_seconds']:.3g} s{ratio}", flush=True)
-                rows.append(row)
-    if not rows:
-        sys.exit(f"No task contains {' or '.join(wanted)}. Run without arguments for every task.")
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    table["ratio"] = table["peer_seconds"] / table["ours_seconds"]
-    results = ROOT / "results/bench"
-    results.mkdir(parents=True, exist_ok=True)
-    table.to_csv(results / "speed.csv", index=False, float_format="%.4g")
-    (results / "speed.png").write_bytes(render(speed_figure(table), "png"))
-    print("Wrote results/bench/speed.csv and speed.png.")
+        os.environ["NUMBA_CACHE_DIR"] = str(Path(folder) / "cache")
+        chosen = [
+            task
+            for task in tasks(Path(folder))
+            if (long or not task.long) and any(name in task.name for name in names or [""])
+        ]
+        if not chosen:
+            raise click.UsageError("No task has such a name. See --list --long.")
+        for task in chosen:
+            print(f"{task.name} ({task.size}; {task.interface})", end=" ", flush=True)
+            if only_list:
+                print()
+                continue
+            key = task.name, task.size, task.interface
+            try:
+                rows[key] = row = dict(zip(KEY, key, strict=True)) | task.measure()
+            except Exception:
+                traceback.print_exc()
+                failed.append(task.name)
+                rows.pop(key, None)
+                continue
+            row["ratio"] = row.get("peer_seconds", float("nan")) / row["ours_seconds"]
+            print(f"{row['ours_seconds']:.3g} s", comparison(row["ratio"]), flush=True)
+            # After each task, so that an interrupted run keeps what it has.
+            table = pd.DataFrame(rows.values(), columns=COLUMNS)
+            table.to_csv(file, index=False, float_format="%.4g")
+    if len(table) and not only_list:
+        (RESULTS / "speed.md").write_text(markdown(table))
+        (RESULTS / "speed.png").write_bytes(render(speed_figure(table), "png"))
+        print(f"\n{markdown(table)}\nWrote speed.csv, speed.md and speed.png to results/bench.")
+    if failed:
+        sys.exit(f"These tasks failed: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

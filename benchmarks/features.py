@@ -1,12 +1,10 @@
-"""The other features through the Python API. Each function sets up one race."""
+"""Reading, and the attacks on fragments at scale. Each function sets up one race."""
 
 import gzip
 from pathlib import Path
 
 import pandas as pd
 
-import unmask
-from benchmarks import inputs
 from benchmarks.big_file import PAPER_BOX
 from benchmarks.inputs import City
 from benchmarks.measure import Race
@@ -38,7 +36,7 @@ def read(path: Path, peer: str) -> Race:
         pd.testing.assert_frame_equal(*frames, check_dtype=False)
 
     def ours():
-        return read_checkins(path, PAPER_BOX).rows
+        return read_checkins(path, PAPER_BOX).rows[COLUMNS]
 
     if peer == "gzip":
         return Race(ours, "gzip, only decompressing", decompress)
@@ -66,14 +64,3 @@ def localization(city: City) -> Race:
     trial = city.trial()
     profiles = fit_method("emtf-ffbs", trial, city.models)
     return Race(lambda: localize(profiles, trial, defended_evidence(trial, NOISE)))
-
-
-def trace_risk(city: City) -> Race:
-    rows = city.rows().to_pandas()
-    methods = ["visits", "pooled", "emtf-ffbs"]
-    return Race(lambda: unmask.trace_risk(rows, grid=city.side, methods=methods, threads=1))
-
-
-def table_risk(shape: tuple[int, int]) -> Race:
-    table = inputs.table(*shape)
-    return Race(lambda: unmask.table_risk(table, "label", threads=1))

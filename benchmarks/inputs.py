@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import polars as pl
 
 from unmask.config import Config
 from unmask.data.checkins import read_checkins
@@ -28,7 +28,7 @@ class City(NamedTuple):
 
     def __str__(self) -> str:
         name = "nyc" if self.real else "simulated"
-        return f"{name}, {self.users} users, {self.side}x{self.side}"
+        return f"{name}, {self.users:,} users, {self.side}x{self.side}"
 
     @property
     def models(self) -> Models:
@@ -45,8 +45,13 @@ class City(NamedTuple):
         cohort = cut_fragments(rows, protocol).cohort
         return draw_trials(cohort, Grid.regular(NYC.box, self.side), protocol, seed=7)[0]
 
-    def rows(self):
+    def rows(self) -> pl.DataFrame:
         return simulate_checkins(NYC.box, self.users, 160, stream(7, "benchmark"))
+
+    def with_release(self) -> list[pl.DataFrame]:
+        """The release's places have moved by about 500 m."""
+        rows = self.rows().select("user", "time", "latitude", "longitude")
+        return [rows, _noisy(rows, ["latitude", "longitude"], 0.004)]
 
 
 def real_data() -> Path | None:
@@ -55,11 +60,27 @@ def real_data() -> Path | None:
     return folder if (folder / NYC.download.file).exists() else None
 
 
-def table(rows: int, columns: int) -> pd.DataFrame:
-    """Correlated, skewed columns, a third of them discrete, and three classes in `label`."""
-    rng = stream(7, "benchmark table")
-    causes = rng.gamma(2, size=(rows, 6))
-    values = causes @ rng.normal(size=(6, columns)) + rng.normal(size=(rows, columns))
-    values[:, ::3] = values[:, ::3].round()
-    frame = pd.DataFrame(values.round(3)).add_prefix("x")
-    return frame.assign(label=np.array(list("abc"))[causes[:, :3].argmax(axis=1)])
+class Table(NamedTuple):
+    length: int
+    columns: int
+
+    def __str__(self) -> str:
+        return f"simulated, {self.length:,} x {self.columns}"
+
+    def rows(self) -> pl.DataFrame:
+        """Correlated, skewed columns, a third of them discrete, and three classes in `label`."""
+        rng = stream(7, "benchmark table")
+        causes = rng.gamma(2, size=(self.length, 6))
+        values = causes @ rng.normal(size=(6, self.columns)) + rng.normal(size=self)
+        values[:, ::3] = values[:, ::3].round()
+        frame = pl.DataFrame(values.round(3), [f"x{column}" for column in range(self.columns)])
+        return frame.with_columns(label=np.array(list("abc"))[causes[:, :3].argmax(axis=1)])
+
+    def with_release(self) -> list[pl.DataFrame]:
+        rows = self.rows().with_row_index("id")
+        return [rows, _noisy(rows, rows.columns[1:-1], 1).sample(fraction=1, shuffle=True, seed=7)]
+
+
+def _noisy(rows: pl.DataFrame, columns: list[str], sigma: float) -> pl.DataFrame:
+    rng = stream(7, "benchmark noise")
+    return rows.with_columns(rows[name] + rng.normal(0, sigma, len(rows)) for name in columns)

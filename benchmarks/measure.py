@@ -19,8 +19,8 @@ import psutil
 from numba.core import event
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
-# Quick calls get up to 100 runs or one second; slow ones get 3 runs, or fewer past 15 seconds.
-BUDGETS = {100: 1.0, 3: 15.0}
+# Quick calls get up to 100 runs or half a second; slow ones get 3 runs, or fewer past 3 seconds.
+BUDGETS = {100: 0.5, 3: 3.0}
 
 
 class Race(NamedTuple):

@@ -76,7 +76,7 @@ def _sweep(
                             onward = (to_b[i] + prior) / (departures[i] + row_prior)
                             weight[i] = seen[i] * (from_a[i] + prior) * (onward if b >= 0 else 1.0)
                             total += weight[i]
-                            _insert(listed, size, i)
+                            _insert(listed, size, int(i))
                             size += 1
                     alike = prior / regions if b >= 0 else prior
                     rest = uniform[user, sweep, trace, slot] * (total + (regions - size) * alike)
