@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from unmask.audit.protect import candidates
 from unmask.data.simulate import simulate_checkins
 from unmask.geography import Box
 from unmask.location.fragments import cut_fragments
@@ -28,3 +29,10 @@ def trials(checkins, box):
     protocol = Protocol(grid=8, repeats=4)
     cohort = cut_fragments(checkins, protocol).cohort
     return draw_trials(cohort, Grid.regular(box, protocol.grid), protocol, seed=0)
+
+
+@pytest.fixture
+def few_candidates(monkeypatch):
+    """Every seventh chain, which spares tests that are not about the choice."""
+    chains = candidates.chains
+    monkeypatch.setattr(candidates, "chains", lambda *arguments: chains(*arguments)[::7])

@@ -6,7 +6,7 @@ import pandas as pd
 
 
 def test_a_release_passes_its_audit_and_an_impossible_target_removes_it(
-    unmask_command, checkin_file, tmp_path
+    unmask_command, checkin_file, tmp_path, few_candidates
 ):
     out = tmp_path / "protected"
     command = "protect", checkin_file, "--out", out, "--threads", 1, "--overwrite"
@@ -27,7 +27,7 @@ def test_a_release_passes_its_audit_and_an_impossible_target_removes_it(
     assert {path.name for path in out.iterdir()} == {"report.html", "frontier.csv"}
 
 
-def test_the_seed_does_not_decide_the_release(unmask_command, checkins, tmp_path):
+def test_the_seed_does_not_decide_the_release(unmask_command, checkins, tmp_path, few_candidates):
     checkins[::8].to_csv(tmp_path / "few.csv", index=False)
     for name in "ab":
         options = "--max-risk", 0.4, "--seed", 1, "--threads", 1, "--out", tmp_path / name

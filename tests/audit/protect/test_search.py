@@ -68,7 +68,7 @@ def test_the_small_things_tell_nothing(result, checkins):
 
 
 @pytest.mark.parametrize("columns", [["latitude", "longitude"], ["time", "venue"]])
-def test_files_without_times_or_coordinates(checkins, columns):
+def test_files_without_times_or_coordinates(checkins, columns, few_candidates):
     rows = checkins[["user", *columns]].assign(
         user=lambda rows: "+" + rows["user"].astype(str) + "x"
     )
@@ -84,7 +84,7 @@ def test_files_without_times_or_coordinates(checkins, columns):
         assert release["time"].isna().all()
 
 
-def test_a_release_that_fails_its_confirmation_is_not_given(checkins, monkeypatch):
+def test_a_release_that_fails_its_confirmation_is_not_given(checkins, monkeypatch, few_candidates):
     def lucky(*arguments, **options):
         found = assess(*arguments, **options)
         found.table["high"] = 0.51

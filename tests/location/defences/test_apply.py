@@ -142,7 +142,10 @@ def test_a_pseudonym_changes_hands_only_where_traces_meet(release, key):
 def test_the_shuffle_keeps_the_places_and_the_times(release, key):
     changed = after(release, key, "shuffle").release
     assert sorted(changed.places) == sorted(release.places)
-    assert (changed.times == release.times).all()
+    assert set(zip(changed.times, changed.places, strict=True)) == set(
+        zip(release.times, release.places, strict=True)
+    )
+    assert (changed.times != release.times).mean() > 0.9
     assert (changed.places != release.places).mean() > 0.7
 
 
@@ -172,3 +175,10 @@ def test_fragments_take_a_defence_or_say_why_not(trials, text):
             defended_evidence(trials[0], defences)
     else:
         assert (defended_evidence(trials[0], defences).release == MISSING).mean() > 0.45
+
+
+@pytest.mark.parametrize("text", ["laplace:0.05,merge:4", "laplace:0.05,round:30000", "round:9000"])
+def test_every_report_of_a_chain_is_possible_to_its_attacker(trials, text):
+    evidence = defended_evidence(trials[0], Defence.parse(text))
+    assert evidence.release_emission[trials[0].evidence.release, evidence.release].min() > 0
+    np.testing.assert_allclose(evidence.release_emission.sum(axis=1), 1)

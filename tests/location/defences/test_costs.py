@@ -31,7 +31,7 @@ def test_each_defence_costs_what_it_changes(release, key):
     assert lost("round-times:6") == {"hours"}
     assert lost("drop-times") == {"hours", "dates"}
     assert lost("pseudonyms:24") == {"flows", "trip_lengths", "radius", "next_place"}
-    assert lost("shuffle") == {"hours", "flows", "trip_lengths", "radius", "next_place"}
+    assert lost("shuffle") == {"flows", "trip_lengths", "radius", "next_place"}
     overall = [costs(release, key, f"round:{size}")["overall"] for size in (10, 300, 10_000)]
     assert overall == sorted(overall)
 

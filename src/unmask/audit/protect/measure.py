@@ -1,5 +1,6 @@
 """The risk and the costs of one chain of defences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,12 +18,8 @@ from unmask.location.traces import Key, Traces
 from unmask.scoring.strongest import strongest
 from unmask.seeding import stream
 
-# A trial run takes the scenarios with the most knowledge, on a sample of the people.
-TRIAL = (
-    Scenario("sightings", 4, False),
-    Scenario("sightings", 4, True),
-    Scenario("history", "all", False),
-)
+# Of all scenarios, these nearly always hold the highest risk.
+FOUR_SIGHTINGS = Scenario("sightings", 4, False), Scenario("sightings", 4, True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +29,8 @@ class Bench:
     data: Dataset
     seed: int
     targets: int = 500
+    scenarios: Sequence[Scenario] = FOUR_SIGHTINGS
+    """A trial attacks a sample of `targets` people in these."""
 
     @cached_property
     def costs(self) -> Costs:
@@ -51,7 +50,9 @@ class Bench:
         attacks = pd.DataFrame()
         if len(release):
             given = self.informed(chain), release, key, self.data.known
-            attacks = assess(*given, scenarios=TRIAL, targets=self.targets, seed=self.seed).table
+            attacks = assess(
+                *given, scenarios=self.scenarios, targets=self.targets, seed=self.seed
+            ).table
         return self.row(chain, release, key, attacks), attacks
 
     def informed(self, chain: Chain) -> Traces:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -66,7 +66,10 @@ class Protection(Audit):
     @cached_property
     def conclusion(self) -> Verdict:
         target = f"{self.settings.max_risk * 100:g}%"
-        details = {"max_risk": self.settings.max_risk, "released": self.chosen is not None}
+        details: dict[str, Any] = {
+            "max_risk": self.settings.max_risk,
+            "released": self.chosen is not None,
+        }
         unchanged = Verdict(self._ladder(self.unchanged), notes=self.source.notes, details=details)
         if self.chosen is None:
             lead = [f"No useful release keeps the risk under {target}, so none was made."]
@@ -79,7 +82,7 @@ class Protection(Audit):
             self._ladder(self.chosen.attacks),
             lead=[
                 f"This release keeps the risk under {target} in every scenario; the file as it "
-                f"stands has {percent(unchanged.risk)}.",
+                f"stands has about {percent(unchanged.risk)}.",
                 f"Done: {describe(self.chosen.chain)}.",
                 f"It keeps {len(self.chosen.rows):,} of {points:,} points, in {traces:,} traces.",
             ],
@@ -91,7 +94,8 @@ class Protection(Audit):
                 "The release is not anonymous. Its target covers naming people, not what can be "
                 "learnt of someone without finding their trace.",
             ],
-            details={**details, **row[["defences", "bound"]].to_dict(), "costs": costs.to_dict()},
+            details=details
+            | {"defences": row["defences"], "bound": row["bound"], "costs": costs.to_dict()},
         )
 
     def figure(self) -> Figure:
@@ -168,7 +172,7 @@ class Protection(Audit):
                 f"With {len(self.source.unchanged.users):,} people, no group is large enough. "
                 "Raise the target, or publish totals in place of traces."
             )
-        best = safe.loc[safe["overall"].idxmin()]
+        best = safe.sort_values("overall").iloc[0]
         return (
             f"The nearest, {_words(best['defences'])}, loses {best['points']:.0%} of the points, "
             f"{best['density']:.0%} of the density map and {best['overall']:.0%} overall, and its "

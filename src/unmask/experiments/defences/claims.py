@@ -35,14 +35,18 @@ def no_cheap_defence(frontier: pd.DataFrame) -> Finding:
 
 def density_is_no_measure(frontier: pd.DataFrame) -> Finding:
     """Shuffling costs nothing of the density map and over 25% of the flows, and the interval of
-    the attack by history lies within 2 points of chance."""
-    shuffled = (frontier["kind"] == CONTROL) & (frontier["scenario"] == "history")
-    row = _some(frontier[shuffled], "the shuffle").iloc[0]
+    each scenario lies within 2 points of chance."""
+    found = _some(frontier[frontier["kind"] == CONTROL], "the shuffle")
+    row = highest(found).iloc[0]
     measured = (
         f"It loses {row['density']:.0%} of the density map and {row['flows']:.0%} of the flows. "
-        f"Earlier places then name {_risk(row)} of traces; chance is {row['chance']:.2%}."
+        f"The strongest attack then finds {_risk(row)}; chance is {row['chance']:.2%}."
     )
-    checks = [row["density"] == 0, row["flows"] > CHEAP, within(row, NEAR_CHANCE, row["chance"])]
+    checks = [
+        row["density"] == 0,
+        row["flows"] > CHEAP,
+        within(found, NEAR_CHANCE, found["chance"]),
+    ]
     return Finding(measured, verdict_of(checks))
 
 
@@ -112,8 +116,8 @@ CLAIMS = [
     Claim(
         "defence-shuffle",
         "ours",
-        "A density map cannot measure a defence's cost: shuffling places among people keeps it, "
-        "and leaves nothing of their habits.",
+        "A density map cannot measure a defence's cost: shuffling points among people keeps it, "
+        "and brings every attack to chance.",
         ("defences_frontier",),
         "defences-frontier",
         density_is_no_measure,

@@ -3,14 +3,15 @@
 import pandas as pd
 
 from unmask.audit.protect.candidates import Chain, is_grouped
-from unmask.audit.protect.measure import Bench
+from unmask.audit.protect.measure import FOUR_SIGHTINGS, Bench
 from unmask.experiments.defences.config import DefenceSweep
 from unmask.location.defences import COSTS, DEFENCES
 from unmask.location.defences.settings import Defence
-from unmask.location.linkage import to_traces
+from unmask.location.linkage import Scenario, to_traces
 from unmask.parallel import parallel_map
 from unmask.scoring.strongest import strongest
 
+SCENARIOS = *FOUR_SIGHTINGS, Scenario("history", "all", False)
 UNCHANGED, CONTROL, GROUPS = "no defence", "shuffled (a control)", "groups of identical pieces"
 KINDS = {
     "laplace": "places blurred",
@@ -29,7 +30,7 @@ def frontier_table(
 ) -> pd.DataFrame:
     """For each chain of defences and each scenario, the strongest attack; and the chain's costs."""
     rows = checkins[["user", "time", "latitude", "longitude"]]
-    bench = Bench(to_traces(rows), seed, settings.targets)
+    bench = Bench(to_traces(rows), seed, settings.targets, SCENARIOS)
     chains = dict.fromkeys(tuple(Defence.parse(text)) for text in ["none", *settings.chains])
 
     def rows_of(chain: Chain) -> pd.DataFrame:

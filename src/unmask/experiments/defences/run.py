@@ -62,7 +62,8 @@ def defence_tables(
     locations) and `error_km`. Defence `none` is the undefended case.
     """
     trials = trials[: max(settings.attackers.values())]
-    rows, ranks = [], {}
+    rows = []
+    ranks: dict[tuple[object, ...], list[Ranks]] = {}
     for name, defence in _sweep(settings):
         setting = defence.target, name, defence.strength
         costs = pd.DataFrame([_costs(trial, defence) for trial in trials]).mean()

@@ -1,6 +1,6 @@
 """The tables and sentences of the notebook."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import pandas as pd
 
@@ -69,7 +69,7 @@ def protocol_findings(gains: pd.DataFrame) -> str:
 
 
 def _answers(
-    questions: dict[str, Callable[[pd.DataFrame], Finding]], table: pd.DataFrame
+    questions: Mapping[str, Callable[[pd.DataFrame], Finding]], table: pd.DataFrame
 ) -> Iterator[str]:
     for question, rule in questions.items():
         try:

@@ -33,11 +33,11 @@ def localization(table: pd.DataFrame) -> Figure:
         axes[column].set_title(f"{str(defence)[0].upper()}{str(defence)[1:]}".replace(" (", "\n("))
         rows = rows.set_index("method")
         for panel, (label, value) in zip(axes[column::columns], measures.items(), strict=True):
-            ends = ("low", "high") if value == "hits" else ("error_low", "error_high")
+            low, high = ("low", "high") if value == "hits" else ("error_low", "error_high")
             panel.axvline(rows[value]["population"], color="#777777", linestyle=":")
             for place, method in enumerate(order):
                 style = profile_style(method)
-                panel.hlines(place, *(rows[end][method] for end in ends), style["color"])
+                panel.hlines(place, rows[low][method], rows[high][method], style["color"])
                 panel.plot(rows[value][method], place, style.get("marker", "."), c=style["color"])
             panel.set_xlabel(label)
     axes[0].set_yticks(range(len(order)), [profile_style(method)["label"] for method in order])

@@ -131,7 +131,7 @@ DEFENCES = {
     "group-places": _grouping("groups alike in place", hours=1e4, periods=1e4),
     "group-hours": _grouping("groups alike in place and hour", hours=16, periods=1e4),
     "group-dates": _grouping("groups alike in place and date", hours=1e4, periods=0.1),
-    "shuffle": Mechanism("shuffling", "places shuffled among people"),
+    "shuffle": Mechanism("shuffling", "points shuffled among people"),
 }
 
 # What `costs.py` measures, in words.

@@ -102,13 +102,15 @@ def reported_points(trial: Trial, defences: Defences) -> Floats:
     target = defences[0].target
     rows = trial.training.ravel() if target == "training" else trial.test
     points = trial.cohort.points[rows].reshape(-1, 2)
-    release, _, source = defend(
-        Traces(np.arange(0, len(points) + 1, len(points) // len(rows)), points),
-        Key(trial.cohort.owner[rows], trial.cohort.users),
-        [step for step in defences if "times" not in DEFENCES[step.name].needs],
-        trial.rng("defence", *(step.name for step in defences), target),
-        trial.grid,
-    )
+    release = Traces(np.arange(0, len(points) + 1, len(points) // len(rows)), points)
+    key, source = Key(trial.cohort.owner[rows], trial.cohort.users), np.arange(len(points))
+    rng, box = trial.rng("defence", *(step.name for step in defences), target), trial.grid.box
+    for step in (step for step in defences if "times" not in DEFENCES[step.name].needs):
+        # Emission matrices multiply only if each step starts from the nearest point of the grid.
+        assert release.coordinates is not None
+        release = replace(release, coordinates=release.coordinates.clip(box[:2], box[2:]))
+        release, key, kept = defend(release, key, step, rng, trial.grid)
+        source = source[kept]
     reported = np.full_like(points, np.nan)
     reported[source] = release.coordinates
     true = true_points(trial, target)

@@ -103,7 +103,7 @@ def _radii(traces: Traces, km: Floats) -> Floats:
     """(traces,) the radius of gyration, in metres."""
 
     def mean(values: Floats) -> Floats:
-        return np.bincount(traces.trace, values, len(traces)) / traces.lengths.clip(1)
+        return np.asarray(np.bincount(traces.trace, values, len(traces)) / traces.lengths.clip(1))
 
     squares = [mean((axis - mean(axis)[traces.trace]) ** 2) for axis in km.T]
     return np.asarray(1000 * np.sqrt(np.sum(squares, axis=0)))

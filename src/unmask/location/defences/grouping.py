@@ -34,7 +34,7 @@ def defend(
     `periods` times the whole period of the data."""
     if not len(context.person):
         return alter(release)
-    radius = typical_radius(release.regroup(context.person, context.person.max() + 1)[0])
+    radius = typical_radius(release.regroup(context.person, int(context.person.max()) + 1)[0])
     lattice = LATTICES[max(LATTICES[0], radius / LATTICES_PER_RADIUS) >= LATTICES][-1]
     days = periods * (1 if release.times is None else np.ptp(release.times) / DAY + 1)
     source, group = np.arange(len(context.person)), np.full(len(context.person), -1)
@@ -46,6 +46,8 @@ def defend(
         rest = release.take(waiting)
         at = release.offsets[waiting][rest.trace] + positions(rest.lengths)
         for reach in REACHES:
+            if len(rest) < people:
+                break
             bins = _bins(rest, max(lattice, reach * radius), reach * hours, reach * days)
             alike = _alike(rest, *bins)
             taken = np.bincount(alike)[alike] >= people

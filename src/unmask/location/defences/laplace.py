@@ -26,7 +26,7 @@ def defend(release: Traces, epsilon: float, context: Context) -> Changed:
     if grid is not None:
         # Within the grid, the noise follows the flat map on which `emission` is worked out.
         flat = points + (km * [np.cos(angle), np.sin(angle)]).T / grid.box.km_per_degree
-        inside = (points >= grid.box[:2]) & (points < grid.box[2:]) & (abs(flat) <= (90, 180))
+        inside = (points >= grid.box[:2]) & (points <= grid.box[2:]) & (abs(flat) <= (90, 180))
         moved = np.where(inside.all(axis=1, keepdims=True), flat, moved)
     return move(release, moved)
 

@@ -8,8 +8,10 @@ from unmask.location.defences.change import Changed, Context, move
 from unmask.location.grid import Grid
 from unmask.location.traces import Traces
 
-# Where a region is probed along each axis, as shares of its side.
-PROBES = (np.arange(32) + 0.5) / 32
+# Where a region is probed along each axis, as shares of its side. Its edges weigh next to nothing,
+# but leave no possible report without a chance.
+PROBES = np.r_[1e-9, (np.arange(32) + 0.5) / 32, 1 - 1e-9]
+WEIGHTS = np.r_[1e-6, np.full(32, (1 - 2e-6) / 32), 1e-6]
 
 
 def defend(release: Traces, metres: float, context: Context) -> Changed:
@@ -22,7 +24,8 @@ def emission(grid: Grid, metres: float) -> Floats:
     axes = [e[:-1, None] + np.diff(e)[:, None] * PROBES for e in (grid.latitudes, grid.longitudes)]
     probes = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
     north, east = (np.arange(axis.size) // len(PROBES) for axis in axes)
-    region = (north * len(axes[1]) + east[:, None]).ravel()
+    region = (north * grid.shape[1] + east[:, None]).ravel()
     matrix = np.zeros((grid.regions, grid.regions))
-    np.add.at(matrix, (region, grid.locate(centres(probes, metres))), len(PROBES) ** -2.0)
+    weights = np.tile(np.outer(WEIGHTS, WEIGHTS), grid.shape[::-1]).ravel()
+    np.add.at(matrix, (region, grid.locate(centres(probes, metres))), weights)
     return matrix
