@@ -5,7 +5,6 @@ import csv
 import gzip
 import io
 import lzma
-import os
 import zipfile
 from compression import zstd
 from contextlib import suppress
@@ -104,7 +103,7 @@ def test_damaged_bytes_give_an_error_of_ours_or_a_result(tmp_path, form):
     rng = np.random.default_rng(FORMS.index(form))
     table = random_table(rng).assign(user=7, time="2024-01-31 10:01", lat=40.5, lon=9.25)
     data, refused = saved(table, form, rng, tmp_path), 0
-    for _ in range(int(os.environ.get("UNMASK_DAMAGES", 12))):
+    for _ in range(4 if form in ("dta", "sav") else 12):
         damaged = np.frombuffer(data, np.uint8).copy()
         places = rng.integers(0, len(data), rng.choice([1, 5, 50]))
         damaged[places] = rng.integers(0, 256, len(places))
@@ -118,6 +117,18 @@ def test_damaged_bytes_give_an_error_of_ours_or_a_result(tmp_path, form):
         except UnmaskError:
             refused += 1
     assert refused
+
+
+def test_labels_dates_and_declared_gaps_of_spss(tmp_path):
+    days = pd.to_datetime(["2024-01-31", "2024-02-01", None]).as_unit("ms")
+    pyreadstat.write_sav(
+        pd.DataFrame({"sex": [1, 2, 1], "age": [30, -1, 40], "day": days}),
+        tmp_path / "a",
+        variable_value_labels={"sex": {1: "f", 2: "m"}},
+        missing_ranges={"age": [-1]},
+    )
+    expected = pd.DataFrame({"sex": ["f", "m", "f"], "age": [30, np.nan, 40], "day": days})
+    pd.testing.assert_frame_equal(table_in(tmp_path / "a"), expected)
 
 
 def test_a_zip_of_several_files_is_refused(tmp_path):

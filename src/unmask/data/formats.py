@@ -2,17 +2,19 @@
 
 import io
 import os
+import pickle
 import re
+import subprocess
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
 lazy import arff
-lazy import pyreadstat
 lazy from pyarrow import parquet
 
 from unmask.data.files.archives import unpacked, whole
@@ -26,6 +28,13 @@ Input = str | Path | pd.DataFrame
 
 BATCH_CELLS = 2_000_000
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
+READSTAT = """
+import io, pickle, sys, pyreadstat
+columns, about = pyreadstat.{}(io.BytesIO(sys.stdin.buffer.read()), output_format="dict")
+for name, labels in about.variable_value_labels.items():
+    columns[name] = [labels.get(cell, cell) for cell in columns[name]]
+pickle.dump(columns, sys.stdout.buffer)
+"""
 ARFF = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s*%.*\n)*\s*@relation\s")
 
 
@@ -57,9 +66,7 @@ def _from_file(path: Path, options: FileOptions) -> Source:
         header, sheet = read_sheet(whole(path), options)
         return _from_batches(header, len(sheet), lambda: [sheet])
     if start.startswith((b"$FL2", b"$FL3")) or STATA.match(start):
-        read = pyreadstat.read_sav if start.startswith(b"$") else pyreadstat.read_dta
-        with unless_damaged("SPSS or Stata file"):
-            return _from_pandas(read(cast(Path, whole(path)), apply_value_formats=True)[0])
+        return _from_readstat("read_sav" if start.startswith(b"$") else "read_dta", whole(path))
     if ARFF.match(start):
         with unpacked(path) as (file, _), unless_damaged("ARFF file"):
             return _from_arff(io.TextIOWrapper(file, options.encoding, "replace").read())
@@ -71,11 +78,20 @@ def _from_parquet(source: Path | IO[bytes]) -> Source:
         with unless_damaged("Parquet file"), parquet.ParquetFile(source) as file:
             for batch in file.iter_batches(BATCH_CELLS // len(header)):
                 batch.validate(full=True)
-                yield pl.DataFrame(batch.rename_columns(list(map(str, range(len(header))))))
+                yield pl.DataFrame([pl.Series(str(at), it) for at, it in enumerate(batch.columns)])
 
     with unless_damaged("Parquet file"), parquet.ParquetFile(source) as file:
         header = file.schema_arrow.names
         return _from_batches(header, file.metadata.num_rows, batches)
+
+
+def _from_readstat(function: str, source: Path | IO[bytes]) -> Source:
+    """In a process of its own, since a damaged file can crash the library."""
+    data = source.read_bytes() if isinstance(source, Path) else source.read()
+    with unless_damaged("SPSS or Stata file"):
+        command = [sys.executable, "-P", "-c", READSTAT.format(function)]
+        done = subprocess.run(command, input=data, capture_output=True, check=True)
+        return _from_pandas(pd.DataFrame(pickle.loads(done.stdout)))
 
 
 def _from_arff(text: str) -> Source:

@@ -74,6 +74,10 @@ def test_reading_undoes_strftime(spelling):
     assert read(*cells) == moments
 
 
+def test_times_cut_to_the_hour():
+    assert read("2010-10-21T20", "2010-10-21 20") == [MOMENT.replace(minute=0)] * 2
+
+
 def test_a_zoned_column_becomes_utc():
     zoned = pl.Series([MOMENT]).dt.replace_time_zone("America/New_York")
     assert read(*zoned) == [MOMENT + timedelta(hours=4)]

@@ -20,7 +20,7 @@ from unmask.data.values.numbers import (
     bare,
     to_numbers,
 )
-from unmask.data.values.quantities import to_quantities
+from unmask.data.values.quantities import SECONDS, to_quantities
 from unmask.errors import UnmaskError
 
 logger = logging.getLogger(__name__)
@@ -200,7 +200,9 @@ class Column:
     def _note_forms(self, forms: set[str]) -> None:
         if "band" in forms:
             self.note("has bands, which count as numbers between their ends")
-        for unit in forms - {"number", "band"}:
+        if SECONDS in forms:
+            self.note("has clock times or durations, which count in seconds")
+        for unit in forms - {"number", "band", SECONDS}:
             self.note(
                 "has text that counts as numbers" + f", without the unit {unit!r}" * bool(unit)
             )

@@ -21,7 +21,14 @@ SERIAL_DAYS, SERIAL_EPOCH = (30_000, 60_000), 25_569
 # Seconds of a day have that range too, but as days they would span decades.
 MAX_SERIAL_SPAN = 3653
 # polars reads these far faster than `_by_parts` does.
-COMMON = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d")
+COMMON = [
+    *(
+        f"%Y-%m-%d{between}%H:%M:%S{end}"
+        for end in ("Z", "", "%.fZ", "%.f", "%.f%#z")
+        for between in "T "
+    ),
+    "%Y-%m-%d",
+]
 
 CLOCK = (
     r"(?<hour>\d\d?)[:.](?<minute>\d\d)(?:[:.](?<seconds>\d\d(?:[.,]\d+)?)?)?"
@@ -45,8 +52,10 @@ def to_times(cells: pl.Series, order: Order | None = None) -> pl.Series:
     if isinstance(cells.dtype, pl.Datetime | pl.Date):
         return cells.cast(pl.Datetime("us")).dt.round("1ms").cast(TIME)
     text = cells.cast(pl.String)
-    times = _read(text, COMMON[0], order)
-    for spelling in (*COMMON[1:], "epoch", "parts"):
+    some = text.gather_every(1 + len(text) // 20)
+    common = next((spelling for spelling in COMMON if _read(some, spelling, order).count()), None)
+    times = _read(text, common or "epoch", order)
+    for spelling in ("epoch", "parts"):
         if len(rest := (times.is_null() & text.is_not_null()).arg_true()):
             times = times.scatter(rest, _read(text.gather(rest).str.strip_chars(), spelling, order))
     return times
@@ -131,6 +140,7 @@ def _read(text: pl.Series, spelling: str, order: Order | None) -> pl.Series:
         return _from_milliseconds(pl.select(pl.coalesce(scaled)).to_series())
     # %Y also takes the 10 of 10-11-12, which may as well be a day.
     times = text.str.to_datetime(spelling, time_unit="ms", strict=False, cache=False)
+    times = times.dt.replace_time_zone(None)
     return times.set((times < datetime(1000, 1, 1)).fill_null(False), None)
 
 
@@ -147,6 +157,7 @@ def _by_parts(text: pl.Series, order: Order | None) -> pl.Series:
         .str.replace(r"^(.*[a-z]{3} +\d\d?) (\d\d:.*) (\d{4})$", "$1 $3 $2")
         .str.replace(r"^(\d{4})(\d\d)(\d\d)[t _]?(\d\d)(\d\d)(\d\d)?", "$1-$2-$3 $4:$5:$6")
         .str.replace(r"^(\d{4})(\d\d)(\d\d)\b", "$1-$2-$3")
+        .str.replace(r"^(\d{4}-\d\d-\d\d[t ]\d\d)$", "$1:00")
         .str.extract_groups(rf"^(?<day>{DAY})(?:(?:t|,?\s+(?:at )?|[_:]){CLOCK})?$")
         .struct.unnest()
     )
