@@ -12,13 +12,16 @@ city:
 protocol:
   grid: 12
   users: 80
+  repeats: 4
 
 sensitivity:
   rank: [4, 32]
   penalty: [0.1]
   cycles: [2]
   samples: [3]
-  gibbs_sweeps: {10: 2, 100: 2, 1000: 2}
+  choosing_repeats: 2
+  repeats: 2
+  gibbs_sweeps: {10: 2, 100: 2, 1000: 1}
 
 risk:
   deletions: [0, 0.8, 0.95]

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+lazy from scipy.special import stdtrit
 
 from unmask.scoring.metrics import QUANTILES, Estimate
 
