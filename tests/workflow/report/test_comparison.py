@@ -82,3 +82,9 @@ def test_an_edited_rule_makes_the_published_claims_stale(make_run, claim):
     edited = replace(claim, rule=lambda scores: Finding("", "fails"))
     (line,) = compare(make_run("new"), make_run("old"), [edited]).stale
     assert "claims" in line
+
+
+def test_published_tables_that_lack_a_newer_column_still_open(make_run, claim):
+    newer = replace(claim, rule=lambda scores: scores["added since"])
+    (line,) = compare(make_run("new"), make_run("old"), [newer]).stale
+    assert "claims" in line

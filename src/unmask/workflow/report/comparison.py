@@ -1,6 +1,7 @@
 """Say whether a run reproduced the published one."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 
 from unmask.arrays import Bools
 from unmask.claims.claim import Claim
+from unmask.errors import UnmaskError
 from unmask.workflow.judge import claims_csv, judge
 from unmask.workflow.report.provenance import Provenance
 from unmask.workflow.report.tolerances import CHAOTIC, TIGHT, Chaotic, Tolerance
@@ -134,7 +136,10 @@ def _stale(new: Provenance, old: Provenance, published: Path, claims: list[Claim
         yield f"These notebooks are not the published ones: {_some(edited)}."
     if added := [name for name in new.tables if name not in old.tables]:
         yield f"These tables are not published: {_some(added)}."
-    rejudged = claims_csv(judge(claims, (published / "tables").glob("*.csv")))
+    rejudged = None
+    # The tables of an earlier release may lack a column that today's rules need.
+    with suppress(UnmaskError):
+        rejudged = claims_csv(judge(claims, (published / "tables").glob("*.csv")))
     if rejudged != (published / "tables/claims.csv").read_text("utf-8"):
         yield "The published claims are not what the present rules make of the published tables."
 
