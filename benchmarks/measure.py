@@ -72,7 +72,8 @@ def run_command(arguments: list, folder: str, **variables: str) -> dict:
                 peak = max(peak, sum(member.memory_info().rss for member in family))
                 process.wait(0.1)
         seconds = time.perf_counter() - start
-        if process.returncode:
+        # Status 3 is a verdict: the risk is too high.
+        if process.returncode not in (0, 3):
             log.seek(0)
             raise subprocess.SubprocessError(f"{arguments} failed:\n{log.read()[-3000:]}")
     return {"ours_seconds": seconds, "ours_peak_mb": peak / 1e6}

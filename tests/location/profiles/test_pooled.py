@@ -159,7 +159,7 @@ def test_blocks_of_scores_agree_with_the_whole(trials, monkeypatch):
     evidence = trials[0].evidence
     whole = all_scores(evidence)
     attack = pooled.fit(evidence, MODELS, stream(0))
-    monkeypatch.setattr(pooled, "ENTRIES_AT_ONCE", 100)
+    monkeypatch.setattr(pooled, "TRACES_AT_ONCE", 10)
     traces = np.arange(400, 0, -7)
     np.testing.assert_allclose(attack.scores(traces, slice(9, 31)), whole[traces, 9:31], atol=1e-11)
     assert attack.scores(traces[:0], slice(0, 5)).shape == (0, 5)

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from unmask.arrays import Floats, Ints
 from unmask.location.evidence import Evidence
 from unmask.location.pooling.places import among, regions_that_matter
+from unmask.location.row_sums import add_row_sums
 from unmask.location.smoothing import (
     count_visits,
     population_shares,
@@ -80,8 +81,9 @@ class Predictor:
 
     def log_lift(self, seen: sparse.csr_array, reports: Ints | slice = slice(None)) -> Floats:
         """(rows, reports) for each row of `seen` (rows, places)."""
-        lift = seen @ self.transfer[:, reports]
-        lift += self.anywhere
+        transfer = self.transfer[:, reports]
+        lift = np.full((seen.shape[0], transfer.shape[1]), self.anywhere)
+        add_row_sums(seen, transfer, lift)
         lift /= (self.spread * seen.sum(axis=1) + self.anywhere)[:, None]
         return np.asarray(np.log(lift, out=lift))
 

@@ -27,7 +27,8 @@ CONVERSE_WEIGHT_UNDER_NOISE = 0.3
 MAX_CLUSTERED_PAIRS = 1 << 21
 # The known visits of a user at which the clusters' say has halved.
 CLUSTER_HALF_WEIGHT = 10
-ENTRIES_AT_ONCE = 1 << 22
+# The scores of so many traces stay in the cache while they are put together.
+TRACES_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +56,9 @@ class PooledAttack(Attack):
         reported = np.unique(known.indices)
         known = known[:, reported]
         scores = np.empty((len(traces), known.shape[0]))
-        step = ENTRIES_AT_ONCE // max(len(reported), 1)
-        for first in range(0, len(traces), step):
-            rows, block = self.row[traces[first : first + step]], scores[first : first + step]
+        for first in range(0, len(traces), TRACES_AT_ONCE):
+            part = slice(first, first + TRACES_AT_ONCE)
+            rows, block = self.row[traces[part]], scores[part]
             block[:] = self.to_known.log_lift(self.pools[rows], reported) @ known.T
             add_row_sums(self.pairs[rows], self.converse[:, users], block)
             if self.clustered is not None:

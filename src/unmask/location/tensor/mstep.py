@@ -17,7 +17,8 @@ from unmask.arrays import Floats, Ints
 from unmask.compiled import kernel
 from unmask.location.settings import Models
 from unmask.location.tensor.factors import FLOOR, Factors
-from unmask.location.tensor.products import Indices, Rows
+from unmask.location.tensor.leave import fit_leave
+from unmask.location.tensor.products import Rows
 from unmask.location.tensor.statistics import Statistics
 
 # A step goes this many times the way to its coordinate's minimum; any factor under 2 descends.
@@ -71,26 +72,13 @@ def maximise(
     for sweep in range(models.sweeps):
         # Far from a minimum, an over-relaxed step would send every factor to the floor.
         relaxation = RELAXATION if 0 < sweep < models.sweeps - 1 else 1.0
+        # Only a full sweep can end the descent.
         change = np.inf
         if sweep % FULL_SWEEP_EVERY == 0:
             for left, right, row_sizes in (*f[:2], each), shared[:3], enter[:3]:
                 _balance(left, right, row_sizes, sizes)
-            left_by_user, left_by_region = np.zeros(users), np.zeros(len(used))
-            change = _fit_leave(
-                f.leave_user,
-                f.leave_region,
-                *by_user,
-                departures.data,
-                f.destination @ sizes @ f.origin,
-                f.enter_region @ sizes @ f.enter_user,
-                sizes,
-                regions,
-                penalty,
-                relaxation,
-                np.empty(weights.nnz),
-                np.empty((3, len(used))),
-                left_by_user,
-                left_by_region,
+            change, left_by_user, left_by_region = fit_leave(
+                f, by_user, departures.data, sizes, regions, penalty, relaxation
             )
         change += _fit_term(shared, enter, left_by_region, sizes, penalty, relaxation)
         change += _fit_term(enter, shared, left_by_user, sizes, penalty, relaxation)
@@ -165,81 +153,4 @@ def _descend(
                 step = (target[k, x] - pull * old) / (weight[x] * own + pull)
                 factor[k, x] = new = max(FLOOR, old + relaxation * step)
                 change += sizes[x] * abs(new - old) / old
-    return change
-
-
-@kernel
-def _fit_leave(
-    by_user: Floats,
-    by_region: Floats,
-    starts: Indices,
-    columns: Indices,
-    weights: Floats,
-    departures: Floats,
-    shared: Floats,
-    enter: Floats,
-    sizes: Floats,
-    regions: float,
-    penalty: float,
-    relaxation: float,
-    residual: Floats,
-    scratch: Floats,
-    user_sums: Floats,
-    region_sums: Floats,
-) -> float:
-    """Update the two factors of the leave term, one component at a time.
-
-    `shared` and `enter` are the row totals of the other terms. Returns the change, and adds up
-    weight * leave[n, i] by user and by region.
-    """
-    (rank, users), width = by_user.shape, by_region.shape[1]
-    # Each entry's weighted error, as a mean over the destinations.
-    for n in range(users):
-        for e in range(starts[n], starts[n + 1]):
-            i = columns[e]
-            residual[e] = (departures[e] - weights[e] * (shared[i] + enter[n])) / regions
-            user_sums[n] += residual[e]
-            region_sums[i] += residual[e]
-        for k in range(rank):
-            # Most users stay at the floor of a component. They count as 0, and are skipped.
-            if by_user[k, n] > FLOOR:
-                for e in range(starts[n], starts[n + 1]):
-                    residual[e] -= weights[e] * by_user[k, n] * by_region[k, columns[e]]
-    penalty /= regions
-    change = 0.0
-    step, slope, curvature = scratch[0], scratch[1], scratch[2]
-    for k in range(rank):
-        v = by_region[k]
-        for i in range(width):
-            curvature[i] = penalty * sizes[i]
-            slope[i] = -curvature[i] * v[i]
-        for n in range(users):
-            old, gain, size = by_user[k, n], 0.0, penalty
-            for e in range(starts[n], starts[n + 1]):
-                gain += residual[e] * v[columns[e]]
-            if old <= FLOOR and gain <= FLOOR * penalty:
-                continue
-            for e in range(starts[n], starts[n + 1]):
-                size += weights[e] * v[columns[e]] ** 2
-            by_user[k, n] = new = max(FLOOR, old + relaxation * (gain - penalty * old) / size)
-            change += abs(new - old) / old
-            above = new * (new > FLOOR)
-            for e in range(starts[n], starts[n + 1]):
-                i, weight = columns[e], weights[e]
-                residual[e] = rest = residual[e] - weight * (new - old) * v[i]
-                slope[i] += rest * above
-                curvature[i] += weight * above * above
-        for i in range(width):
-            old = v[i]
-            v[i] = new = max(FLOOR, old + relaxation * slope[i] / curvature[i])
-            step[i] = new - old
-            change += sizes[i] * abs(new - old) / old
-        for n in range(users):
-            if by_user[k, n] > FLOOR:
-                for e in range(starts[n], starts[n + 1]):
-                    residual[e] -= weights[e] * by_user[k, n] * step[columns[e]]
-    for n in range(users):
-        for e in range(starts[n], starts[n + 1]):
-            user_sums[n] -= residual[e]
-            region_sums[columns[e]] -= residual[e]
     return change

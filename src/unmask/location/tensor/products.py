@@ -1,4 +1,4 @@
-"""A factor times a sparse matrix: the M-step's inner loop, five times as fast as SciPy's."""
+"""A factor times a sparse matrix: the M-step's inner loop, vectorised as SciPy's is not."""
 
 from typing import Any, NamedTuple
 
