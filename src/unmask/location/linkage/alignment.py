@@ -11,7 +11,7 @@ from scipy import fft, stats
 from scipy.spatial import KDTree
 
 from unmask.arrays import Floats, Ints
-from unmask.location.linkage.cells import DAY, HOUR, METRES_PER_DEGREE, combine, wrap
+from unmask.location.linkage.cells import DAY, HOUR, METRES_PER_DEGREE, cells, combine, wrap
 from unmask.location.traces import Traces
 
 SAMPLE = 30_000
@@ -61,6 +61,7 @@ def align_places(known: Traces, release: Traces, metres: float) -> tuple[Traces,
     mine, shift, spacing = _align(mine, theirs, steps, scale, 0.75 * metres)
     notes = []
     if shift.any():
+        shift = shift if spacing else _polish(_sample(mine), _sample(theirs), shift, metres)
         release = replace(release, coordinates=_on_globe(theirs - shift))
         notes.append(f"All places seem shifted by {np.hypot(*shift * scale) / 1000:,.2f} km.")
     if spacing:
@@ -156,6 +157,19 @@ def _find_shift(known: Floats, released: Floats, steps: Floats) -> Floats:
         move = (peak + shape[0] // 2) % shape[0] - shape[0] // 2
         shift = max(shift, start + move * step, key=agreement)
     return shift if agreement(shift) > agreement(none) + MARGIN else none
+
+
+def _polish(known: Floats, released: Floats, shift: Floats, metres: float) -> Floats:
+    """Nudge the shift until as many points as can be are back in the known cells."""
+    occupied = pd.Series(cells(known, metres)).value_counts() ** 0.5
+
+    def agreement(shift: Floats) -> float:
+        return float((occupied * pd.Series(cells(released - shift, metres)).value_counts() ** 0.5).sum())
+
+    moves = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]) * metres / METRES_PER_DEGREE
+    for size in np.repeat(0.25 / 2.0 ** np.arange(5), 2):
+        shift = max(shift + size * moves, key=agreement)
+    return shift
 
 
 def _sample(points: Floats, size: int = SAMPLE) -> Floats:

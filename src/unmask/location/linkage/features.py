@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from unmask.arrays import Floats, Ints
 from unmask.location.linkage.index import Product
-from unmask.location.linkage.mixture import fit_mixture, gather, quantile
+from unmask.location.linkage.mixture import fit_mixture, gather, quantile, with_others
 from unmask.location.linkage.nearness import WIDTH, ratios
 from unmask.location.linkage.puzzles import Task
 from unmask.location.linkage.sites import SCALES, Singles, Sites
@@ -77,12 +77,11 @@ def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comp
     lengths = (task.later if by_trace else task.earlier).lengths
     pilot = np.argsort(-lengths.clip(max=8) - rng.random(len(lengths)))[:PILOT]
     queries, candidates = replace(task, chosen=pilot, by_trace=by_trace, points=16).sides(rng)
-    found = search(sites, queries, candidates, 0).shortlist(8)
+    found = with_others(search(sites, queries, candidates, 0).shortlist(LISTED), len(candidates.traces), rng)
     values, lengths = gather(
         ratios(sites, queries.untimed, candidates.untimed, candidates.mass, found.pairs)
     )
-    listed = found.scores.shape[1]
-    scales = fit_mixture(values[:, :-1], lengths, listed, len(candidates.traces) - listed)
+    scales = fit_mixture(values[:, :-1], lengths, found.scores)
     exact = np.isin(task.later.places, task.earlier.places).mean() > 0.1
     finest = 0 if exact else max(quantile(scales, 0.1) - 1, 0)
     return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.places))

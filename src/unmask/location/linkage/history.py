@@ -15,8 +15,8 @@ from unmask.location.linkage.cells import HOUR
 from unmask.location.linkage.choice import fit_softmax, meet_quotas, share_out
 from unmask.location.linkage.features import Comparison, compare, learn_comparison
 from unmask.location.linkage.outcomes import Shortlist
+from unmask.location.linkage.population import locate
 from unmask.location.linkage.puzzles import Task, puzzles
-from unmask.location.linkage.sites import locate
 from unmask.location.traces import Traces
 
 CLOCK = "time of day"
@@ -93,7 +93,7 @@ def learn_history(
         in_order |= release.times.mean() - known.times.mean() > known.times.std() / 4
         for side in sides:
             side.columns[CLOCK] = side.times // HOUR % 24  # type: ignore[index,operator]
-    sites, (known, release) = locate([replace(side, times=None) for side in sides], [0, 1])
+    sites, known, release = locate(*(replace(side, times=None) for side in sides))
     task = Task(known, release, in_order, np.empty(0, np.int64))
     return Learned(learn_comparison(sites, task, rng), task)
 

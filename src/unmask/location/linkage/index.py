@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
+from unmask.compiled import kernel, subroutine
 from unmask.location.linkage.outcomes import Outcomes, Shortlist
 from unmask.location.traces import Traces
 from unmask.scoring.ranking import TIE_TOLERANCE
@@ -83,7 +83,7 @@ def _rows(matrix: sparse.csr_array) -> Rows:
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
 
 
-@kernel
+@subroutine
 def _score(queries: Rows, index: Rows, prior: Floats, query: int, scores: Floats) -> None:
     starts, cells, weights = queries
     firsts, holders, values = index

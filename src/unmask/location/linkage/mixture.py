@@ -4,42 +4,49 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from unmask.arrays import Floats
+from unmask.arrays import Floats, Ints
 from unmask.location.linkage.nearness import Block
+from unmask.location.linkage.outcomes import Shortlist
 from unmask.location.linkage.sites import Singles
 
 ROUNDS = 25
 LEAST_BACKGROUND = 0.002
 
 
-def gather(blocks: Iterable[Block]) -> tuple[Singles, np.typing.NDArray[np.int64]]:
+def with_others(found: Shortlist, count: int, rng: np.random.Generator) -> Shortlist:
+    """The best candidates and a few at random, scored by how many of all `count` each stands for.
+
+    Without the others, chance matches among the best would pass for a narrow mixture.
+    """
+    best = found.candidates
+    others = rng.integers(count, size=(len(best), best.shape[1] // 3 + 1))
+    unlisted = (others[..., None] != best[:, None]).all(axis=2)
+    stand_for = np.c_[np.ones(best.shape), unlisted * count / others.shape[1]]
+    return Shortlist(np.c_[best, others], stand_for)
+
+
+def gather(blocks: Iterable[Block]) -> tuple[Singles, Ints]:
     """All rows, and the number of rows of each pair."""
     parts = [(block.ratios, np.diff(block.starts)) for block in blocks]
     return np.concatenate([a for a, _ in parts]), np.concatenate([b for _, b in parts])
 
 
-def fit_mixture(
-    ratios: Singles, lengths: np.typing.NDArray[np.int64], listed: int, unlisted: int = 0
-) -> Floats:
+def fit_mixture(ratios: Singles, lengths: Ints, stand_for: Floats) -> Floats:
     """The weight of each column of `ratios`; what is left of 1 is the population's.
 
-    Each query has `listed` pairs in a row, of which one may be right. Its `unlisted` candidates
-    are taken to explain nothing, so that a chance match on the list earns no weight.
+    `stand_for` is (queries, pairs of each), and one candidate is right for each query.
     """
     starts = np.cumsum(lengths) - lengths
-    sizes = lengths[::listed]
+    points = lengths.sum() / stand_for.shape[1]
     weights = np.full(ratios.shape[1], 0.5 / ratios.shape[1])
     for _ in range(ROUNDS):
-        background = 1 - weights.sum()
-        likelihood = ratios @ weights.astype(np.float32) + np.float32(background)
-        scores = np.add.reduceat(np.log(likelihood), starts).reshape(-1, listed)
-        rest = np.log(unlisted + 1e-300) + sizes * np.log(background)
-        top = np.maximum(scores.max(axis=1), rest)
-        odds = np.exp((scores - top[:, None]).clip(-50))
-        posterior = odds / (odds.sum(axis=1) + np.exp(rest - top))[:, None]
-        shares = np.repeat(posterior.ravel().astype(np.float32), lengths) / likelihood
+        likelihood = ratios @ weights.astype(np.float32) + np.float32(1 - weights.sum())
+        scores = np.add.reduceat(np.log(likelihood), starts).reshape(stand_for.shape)
+        odds = stand_for * np.exp((scores - scores.max(axis=1, keepdims=True)).clip(-40))
+        posterior = (odds / odds.sum(axis=1, keepdims=True)).astype(np.float32)
+        shares = np.repeat(posterior.ravel(), lengths) / likelihood
         counts = weights * (shares @ ratios) + 0.1 / len(weights)
-        weights = counts / (sizes.sum() + 1) * (1 - LEAST_BACKGROUND)
+        weights = counts / (points + 1) * (1 - LEAST_BACKGROUND)
     return weights
 
 

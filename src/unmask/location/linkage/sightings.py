@@ -9,11 +9,15 @@ from unmask.location.linkage.alignment import align_places, align_times
 from unmask.location.linkage.baselines import SIGHTING_METRES
 from unmask.location.linkage.cells import HOUR, centres
 from unmask.location.linkage.index import Product
-from unmask.location.linkage.mixture import fit_mixture, gather, quantile
+from unmask.location.linkage.mixture import fit_mixture, gather, quantile, with_others
 from unmask.location.linkage.nearness import ONE_GROUP, WIDTH, ratios
 from unmask.location.linkage.outcomes import Shortlist
-from unmask.location.linkage.sites import SCALES, Sites, locate
+from unmask.location.linkage.population import locate
+from unmask.location.linkage.sites import SCALES, Sites
 from unmask.location.traces import Traces
+
+type Family = tuple[int, int]
+"""A scale, and a span in hours or 0 for any time: the cells of one index."""
 
 LISTED = 24
 PILOT = 400
@@ -22,11 +26,12 @@ HOURS = np.array([0, 1, 3, 8, 24, 72, 240, 1000])
 """Gaps in time within which a sighting may have been released. Two more groups follow."""
 SAME_TIME_OF_DAY, ANY_TIME = len(HOURS), len(HOURS) + 1
 CELL, WORLD = int(np.abs(SCALES - SIGHTING_METRES).argmin()), WIDTH - 1
-WIDE_SEARCH = [
+WIDE_SEARCH: list[Family] = [
     *((scale, span) for scale in (CELL, CELL + 3, CELL + 6) for span in (1, 24, 480)),
-    *((CELL, 0), (CELL + 3, 0), (WORLD, 1)),
+    *((CELL + step, 0) for step in (0, 2, 3, 5)),
+    (WORLD, 1),
 ]
-"""Scales, and spans in hours, at which candidates are sought before anything is learnt."""
+"""Where candidates are sought before anything is learnt."""
 
 
 def blur(traces: Traces) -> Traces:
@@ -48,6 +53,8 @@ class Likelihood:
     sites: Sites
     sightings: Traces
     release: Traces
+    split: bool
+    """Whether people seem to have many traces each."""
     mass: Floats
     groups: Ints
     """The group of each gap in hours."""
@@ -62,66 +69,63 @@ class Likelihood:
         asked = self.sightings.take(people).head(points)
         weights = self.windows @ self.weights if timed else self.weights.sum(axis=0)
         weights, background = weights.ravel().astype(np.float32), 1 - self.weights.sum()
-        found, pairs = self._search(asked, self._families(timed))
+        found = self._search(asked, self.families(timed))
+        pairs = found.pairs
         groups = self.groups if timed else ONE_GROUP
+        scores, matched = np.empty((2, len(pairs[0])))
         for block in ratios(self.sites, asked, self.release, self.mass, pairs, groups):
-            logs = np.log(block.ratios @ weights + background, dtype=float)
+            explained = block.ratios @ weights
+            logs = np.log(explained + background, dtype=float)
             # Single precision must not settle a tie.
-            found.scores.ravel()[block.pairs] = np.add.reduceat(logs, block.starts[:-1]).round(4)
-        return found
+            scores[block.pairs] = np.add.reduceat(logs, block.starts[:-1]).round(4)
+            matched[block.pairs] = np.add.reduceat(explained > 1, block.starts[:-1])
+        if self.split:
+            # Several traces are right, and one that holds only the sightings is of no use.
+            spent = (matched >= self.release.lengths[pairs[1]]) & (matched < asked.lengths[pairs[0]])
+            scores -= 100 * spent
+        return Shortlist(found.candidates, scores.reshape(found.scores.shape))
 
-    def refit(self, pilot: Traces, families: list[tuple[int, int]]) -> Likelihood:
-        found, pairs = self._search(pilot, families)
+    def refit(self, pilot: Traces, families: list[Family], rng: np.random.Generator) -> Likelihood:
+        """With the weights that best explain some people's sightings."""
+        found = with_others(self._search(pilot, families, LISTED // 2), len(self.release), rng)
         values, lengths = gather(
-            ratios(self.sites, pilot, self.release, self.mass, pairs, self.groups)
+            ratios(self.sites, pilot, self.release, self.mass, found.pairs, self.groups)
         )
-        values = (
-            self.windows.T.astype(np.float32)
-            @ values.reshape(len(values), -1, WIDTH)[..., CELL - 1 :]
-        )
+        values = values.reshape(len(values), -1, WIDTH)[..., CELL - 1 :]
+        values = self.windows.T.astype(np.float32) @ values
         values[:, -1, -1] = 0  # Anywhere at any time is the population itself.
-        listed = found.scores.shape[1]
-        fitted = fit_mixture(
-            values.reshape(len(values), -1), lengths, listed, len(self.release) - listed
-        )
-        return replace(
-            self, weights=np.pad(fitted.reshape(values.shape[1:]), ((0, 0), (CELL - 1, 0)))
-        )
+        fitted = fit_mixture(values.reshape(len(values), -1), lengths, found.scores)
+        weights = np.pad(fitted.reshape(values.shape[1:]), ((0, 0), (CELL - 1, 0)))
+        return replace(self, weights=weights)
 
-    def moved(self) -> tuple[int, int]:
-        """The scale and the window within which much of the weight lies."""
-        timed = self.weights[:-1] if self.weights[:-1].sum() > 0.05 else self.weights
-        return quantile(timed.sum(axis=0), 0.4), quantile(
-            self.weights.sum(axis=1), 0.4 * timed.sum() / self.weights.sum()
-        )
+    def families(self, timed: bool) -> list[Family]:
+        """Where to seek candidates, given the weights."""
+        by_scale, by_window = self.weights.sum(axis=0), self.weights.sum(axis=1)
+        least, middle = (max(quantile(by_scale, share), CELL) for share in (0.12, 0.5))
+        wider = (middle + 1, middle + 2) if middle > CELL else (least + 2,)
+        scales = sorted({min(scale, WORLD) for scale in (least, middle, *wider)})
+        windows = {quantile(by_window, share) for share in (0.12, 0.6)} if timed else set()
+        spans = sorted(int(4 * HOURS[window]) + 1 for window in windows if window < len(HOURS))
+        if not spans or len(self.groups) == 1:
+            return [(scale, 0) for scale in scales]
+        in_time = [(scale, span) for scale in scales for span in spans]
+        return [*in_time, (scales[-1], 3 * spans[-1]), (WORLD, spans[0]), (least, 0)]
 
-    def _families(self, timed: bool) -> list[tuple[int, int]]:
-        scale, window = self.moved()
-        steps = (0, 2) if scale <= CELL else (0, 1, 2)
-        scales = sorted({min(max(scale, CELL) + step, WORLD) for step in steps})
-        families = [(scale, 0) for scale in scales]
-        if timed and window < len(HOURS):
-            span = int(4 * HOURS[window]) + 1
-            families = [*((scale, span) for scale in scales), (scales[-1], 3 * span), families[0]]
-        return families
-
-    def _search(
-        self, asked: Traces, families: list[tuple[int, int]]
-    ) -> tuple[Shortlist, tuple[Ints, Ints]]:
-        parts = []
+    def _search(self, asked: Traces, families: list[Family], listed: int = LISTED) -> Shortlist:
+        parts, ones = [], np.ones(len(asked.trace))
         for family in families:
-            ones = np.ones(len(asked.trace))
             queries, index = self.sites.index(asked, ones, self.release, self.mass, *family)
             parts.append((queries, (10 * index).log1p()))
-        found = Product.of(parts, np.zeros(len(self.release))).shortlist(LISTED)
-        return found, found.pairs
+        # Cells alone are a poor guide to places that have moved.
+        vague = len(families) > 2 and not any(span for _, span in families)
+        return Product.of(parts, np.zeros(len(self.release))).shortlist(listed * (1 + 2 * vague))
 
 
 def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator) -> Likelihood:
     """The attacker, given a few sightings of each person in random order."""
     sightings, release, notes = align_places(blur(sightings), release, SIGHTING_METRES)
     sightings, release, time_notes = align_times(sightings, release)
-    sites, (sightings, release) = locate([blur(sightings), blur(release)], population=[1])
+    sites, sightings, release = locate(blur(sightings), blur(release))
     groups, windows = ONE_GROUP, np.ones((1, 1))
     if sightings.times is not None and release.times is not None:
         gaps = rng.choice(sightings.times, 200_000) - rng.choice(release.times, 200_000)
@@ -131,14 +135,15 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
     # Where people have many traces, a short one is no likelier, and one of one point is no use.
     split = len(release) > 1.5 * len(sightings)
     mass = (1.05 - 1 / lengths) / release.lengths.mean() if split else 1 / lengths
-    model = Likelihood(sites, sightings, release, mass, groups, windows, np.empty(0), [])
+    model = Likelihood(sites, sightings, release, split, mass, groups, windows, np.empty(0), [])
     order = rng.permutation(len(sightings))
     pilot = sightings.take(order[np.argsort(-sightings.lengths[order], kind="stable")[:PILOT]])
     timed = len(groups) > 1
-    model = model.refit(pilot, [family for family in WIDE_SEARCH if timed or not family[1]])
+    model = model.refit(pilot, [family for family in WIDE_SEARCH if timed or not family[1]], rng)
     if model.weights[0, : CELL + 1].sum() < 0.9:
-        model = model.refit(pilot, model._families(timed))
-    return replace(model, notes=notes + time_notes + _describe(model))
+        model = model.refit(pilot, model.families(timed), rng)
+    places, times = _describe(model.weights)
+    return replace(model, notes=(notes or places) + (time_notes or times))
 
 
 def _windows(gaps: Ints) -> tuple[Ints, Floats]:
@@ -153,13 +158,14 @@ def _windows(gaps: Ints) -> tuple[Ints, Floats]:
     return groups, holds / (counts / counts.sum() @ holds)
 
 
-def _describe(model: Likelihood) -> list[str]:
-    scale, window = model.moved()
-    if model.weights.sum() < 0.05:
-        return ["The sightings fit no trace much better than they fit the release as a whole."]
-    notes = []
-    if CELL < scale < WORLD:
-        notes.append(f"Places seem to have moved, by roughly {SCALES[scale] / 2000:.1g} km.")
-    if 0 < window < len(HOURS):
-        notes.append(f"Times seem to have moved, by up to {HOURS[window]} hours or so.")
-    return notes
+def _describe(weights: Floats) -> tuple[list[str], list[str]]:
+    """What the weights say of places, and of times."""
+    by_scale, by_window = weights.sum(axis=0), weights.sum(axis=1)
+    scale, window = quantile(by_scale, 0.5), quantile(by_window, 0.5)
+    places, times = [], []
+    if by_scale[: CELL + 1].sum() < 0.1 and scale < WORLD:
+        metres = float(f"{SCALES[scale] / 2:.1g}")
+        places.append(f"Places seem to have moved, by something like {metres:,.0f} m.")
+    if by_window[0] < 0.1 and 0 < window < len(HOURS):
+        times.append(f"Times seem to have moved, by something like {HOURS[window]} h.")
+    return places, times
