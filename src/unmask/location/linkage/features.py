@@ -41,7 +41,8 @@ class Comparison:
         scale = np.arange(WIDTH)
         bands = [(scale >= max(low, self.finest)) & (scale < high) for low, high in BANDS]
         bands = [a * band / band.sum() for band in bands if band.any() for a in (0.05, 2)]
-        plain = np.column_stack([odds, odds / 10, odds * 10, *bands])
+        plain = np.column_stack([odds, odds / 10, odds * 10, *bands, 100 * (scale == self.finest)])
+        # The last mixture takes only the sites that were visited near the other period.
         return np.vstack([np.c_[plain, odds], np.c_[plain, 0 * odds]]).astype(np.float32)
 
     def as_released(self, traces: Traces, rng: np.random.Generator) -> Traces:
@@ -64,8 +65,8 @@ class Pairs:
     """(queries, listed + 1, features)"""
     prior: Floats
     """Weights of the features for want of any puzzle: the mixture alone."""
-    of_lengths: slice
-    of_columns: dict[str, int]
+    columns: list[str]
+    """The first features are of these columns, and the next is the mismatch of lengths."""
 
     def position_of(self, owner: Ints) -> Ints:
         return np.c_[self.candidates == owner[:, None], np.ones(len(owner))].argmax(axis=1)
@@ -103,13 +104,15 @@ def compare(comparison: Comparison, queries: Visits, candidates: Visits) -> Pair
     found = search(comparison.sites, queries, candidates, comparison.finest).shortlist(LISTED)
     asked, held = pairs = found.pairs
     mine, theirs = np.log(queries.rows.lengths)[asked], np.log(candidates.rows.lengths)[held]
-    # Halves of one trace are equally long. These terms soak that up in training, and are dropped.
-    lengths = [theirs, theirs**2, mine * theirs]
+    # Halves of one trace are equally long. This term soaks that up in training, and is dropped.
+    mismatch = (mine - theirs - np.mean(mine - theirs)) ** 2 * queries.whole
     names = list(queries.rows.columns)
     parts = [
         *(_column(queries.rows, candidates.rows, name, pairs) for name in names),
-        *lengths,
+        mismatch,
         _places(comparison, queries, candidates, pairs),
+        theirs,
+        theirs * np.exp(mine / 2) / 4,
     ]
     if queries.whole:
         parts.append(_places(comparison, candidates, queries, (held, asked)))
@@ -119,12 +122,9 @@ def compare(comparison: Comparison, queries: Visits, candidates: Visits) -> Pair
     )
     features[:, :-1, :-2] = values.reshape(*found.scores.shape, -1)
     features[:, -1, -2], features[:, -1, -1] = 1, np.log(queries.rows.lengths)
-    of_lengths = slice(len(names), len(names) + len(lengths))
     prior = np.zeros(features.shape[2])
-    prior[: len(names)], prior[of_lengths.stop] = 0.5, 1
-    return Pairs(
-        found.candidates, features, prior, of_lengths, {n: at for at, n in enumerate(names)}
-    )
+    prior[: len(names)], prior[len(names) + 1] = 0.5, 1
+    return Pairs(found.candidates, features, prior, names)
 
 
 def _places(

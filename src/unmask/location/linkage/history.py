@@ -17,6 +17,7 @@ from unmask.location.linkage.features import Comparison, compare, learn_comparis
 from unmask.location.linkage.outcomes import Shortlist
 from unmask.location.linkage.population import locate
 from unmask.location.linkage.puzzles import Task, puzzles
+from unmask.location.linkage.sites import Singles
 from unmask.location.traces import Traces
 
 CLOCK = "time of day"
@@ -59,20 +60,20 @@ class Learned:
         real = compare(self.comparison, *task.sides(rng))
         solved = [
             (compare(self.comparison, *puzzle.sides(rng)), puzzle.chosen)
-            for puzzle in puzzles(task, self.comparison.as_released, rng)
+            for puzzle in puzzles(task, self.comparison.as_released if self.comparison.finest else None, rng)
         ]
         weights = real.prior
         if solved:
             features = np.concatenate([pairs.features for pairs, _ in solved])
             right = np.concatenate([pairs.position_of(owner) for pairs, owner in solved])
             weights = fit_softmax(features, right, real.prior)
-            weights[real.of_lengths] = 0
+            weights[len(real.columns)] = 0
             # A column that the release has garbled no longer agrees with the places.
-            columns = list(real.of_columns.values())
+            columns = list(range(len(real.columns)))
             agreed = [_agreement(side, weights, columns) for side in (real.features, features)]
             weights[columns] *= (agreed[0] / agreed[1].clip(1e-9)).clip(0, 1)
         untimed = weights.copy()
-        untimed[[at for name, at in real.of_columns.items() if name == CLOCK]] = 0
+        untimed[[at for at, name in enumerate(real.columns) if name == CLOCK]] = 0
         return real.candidates, {
             timed: log_softmax(_scores(real.features, chosen), axis=1)
             for timed, chosen in {False: untimed, True: weights}.items()
@@ -98,12 +99,12 @@ def learn_history(
     return Learned(learn_comparison(sites, task, rng), task)
 
 
-def _scores(features: np.ndarray, weights: Floats) -> Floats:
+def _scores(features: Singles, weights: Floats) -> Floats:
     # Single precision must not settle a tie.
     return np.asarray(features @ weights.astype(np.float32), float).round(4)
 
 
-def _agreement(features: np.ndarray, weights: Floats, columns: list[int]) -> Floats:
+def _agreement(features: Singles, weights: Floats, columns: list[int]) -> Floats:
     """How far each column favours the candidates that the places favour."""
     places = weights.copy()
     places[columns] = 0

@@ -9,7 +9,7 @@ from unmask.arrays import Ints
 from unmask.location.linkage.visits import Visits
 from unmask.location.traces import Traces, positions
 
-PUZZLES = 1200
+PUZZLES = 1500
 MOST_ROUNDS = 5
 POINT_PAIRS = 2e7
 """Long traces keep only their most visited sites, so that each listed candidate costs no more."""
@@ -51,12 +51,12 @@ class Task:
 
 def puzzles(
     task: Task,
-    as_released: Callable[[Traces, np.random.Generator], Traces],
+    as_released: Callable[[Traces, np.random.Generator], Traces] | None,
     rng: np.random.Generator,
 ) -> Iterator[Task]:
     """Tasks cut from the side with the longer traces. Query i is the person of candidate i."""
     known, released = task.earlier.lengths.mean(), task.later.lengths.mean()
-    from_known = known > 1.5 * released
+    from_known = known > (released / 1.5 if as_released else released * 1.5)
     source = task.earlier if from_known else task.later
     source = source.take(np.flatnonzero(source.lengths >= 2))
     if len(source) < 2:
@@ -70,7 +70,7 @@ def puzzles(
             trace
         ]
         later = source.where(~first)
-        if from_known:
+        if from_known and as_released:
             later = as_released(later, rng)
         chosen = rng.permutation(len(source))[:PUZZLES]
         yield replace(task, earlier=source.where(first), later=later, chosen=chosen)

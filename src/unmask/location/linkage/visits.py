@@ -47,7 +47,8 @@ class Visits:
 
     @cached_property
     def mass(self) -> Floats:
-        weights = np.sqrt(self.counts)
+        """Each site's share of its trace. A short trace leaves much to sites not yet seen."""
+        weights = self.counts**0.75
         return weights / (np.bincount(self.traces.trace, weights) + 2)[self.traces.trace]
 
     @cached_property
