@@ -164,7 +164,9 @@ def _polish(known: Floats, released: Floats, shift: Floats, metres: float) -> Fl
     occupied = pd.Series(cells(known, metres)).value_counts() ** 0.5
 
     def agreement(shift: Floats) -> float:
-        return float((occupied * pd.Series(cells(released - shift, metres)).value_counts() ** 0.5).sum())
+        return float(
+            (occupied * pd.Series(cells(released - shift, metres)).value_counts() ** 0.5).sum()
+        )
 
     moves = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]) * metres / METRES_PER_DEGREE
     for size in np.repeat(0.25 / 2.0 ** np.arange(5), 2):

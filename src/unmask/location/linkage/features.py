@@ -78,7 +78,9 @@ def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comp
     lengths = (task.later if by_trace else task.earlier).lengths
     pilot = np.argsort(-lengths.clip(max=8) - rng.random(len(lengths)))[:PILOT]
     queries, candidates = replace(task, chosen=pilot, by_trace=by_trace, points=16).sides(rng)
-    found = with_others(search(sites, queries, candidates, 0).shortlist(LISTED), len(candidates.traces), rng)
+    found = with_others(
+        search(sites, queries, candidates, 0).shortlist(LISTED), len(candidates.traces), rng
+    )
     values, lengths = gather(
         ratios(sites, queries.untimed, candidates.untimed, candidates.mass, found.pairs)
     )

@@ -37,7 +37,9 @@ def _later(original: Traces, merged: Traces) -> Bools:
     """For a release with a trace for each person."""
     later, instant = later_half(merged), merged.trace
     if merged.times is not None:
-        instant = np.cumsum((np.diff(merged.times, prepend=0) != 0) | (positions(merged.lengths) == 0))
+        instant = np.cumsum(
+            (np.diff(merged.times, prepend=0) != 0) | (positions(merged.lengths) == 0)
+        )
     if original.times is not None and merged.times is not None:
         first = min(original.times.min(), merged.times.min())
         span = max(original.times.max(), merged.times.max()) - first + 1
@@ -63,8 +65,12 @@ def _differs(original: Traces, merged: Traces) -> Bools:
         merged.coordinates is None and merged.places is None
     ):
         return np.zeros(len(merged), bool)
-    row = (original.offsets[merged.trace] + positions(merged.lengths)).clip(max=len(original.trace) - 1)
-    changed = np.bincount(merged.trace, exact_places(original)[row] != exact_places(merged), len(merged))
+    row = (original.offsets[merged.trace] + positions(merged.lengths)).clip(
+        max=len(original.trace) - 1
+    )
+    changed = np.bincount(
+        merged.trace, exact_places(original)[row] != exact_places(merged), len(merged)
+    )
     return np.asarray((changed > 0) | (original.lengths != merged.lengths))
 
 
@@ -78,7 +84,9 @@ def _lead(original: Traces, points: Traces) -> Floats:
 
     concerned, later = points.lengths[original.trace] > 0, later_half(original)
     earlier_distance, later_distance = (
-        KDTree(located(original.where(concerned & half)), balanced_tree=False).query(located(points))[0]
+        KDTree(located(original.where(concerned & half)), balanced_tree=False).query(
+            located(points)
+        )[0]
         for half in (~later, later)
     )
     return np.asarray(earlier_distance - later_distance)

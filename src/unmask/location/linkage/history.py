@@ -60,7 +60,9 @@ class Learned:
         real = compare(self.comparison, *task.sides(rng))
         solved = [
             (compare(self.comparison, *puzzle.sides(rng)), puzzle.chosen)
-            for puzzle in puzzles(task, self.comparison.as_released if self.comparison.finest else None, rng)
+            for puzzle in puzzles(
+                task, self.comparison.as_released if self.comparison.finest else None, rng
+            )
         ]
         weights = real.prior
         if solved:

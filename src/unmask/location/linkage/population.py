@@ -27,7 +27,9 @@ def locate(known: Traces, release: Traces) -> tuple[Sites, Traces, Traces]:
     )
     site, first = _merge(points, len(known) + len(release))
     share = np.bincount(site, np.concatenate([0.5 / len(t) / t.lengths[t.trace] for t in sides]))
-    sites = _by_id(share) if points.coordinates is None else _by_grid(points.coordinates[first], share)
+    sites = (
+        _by_id(share) if points.coordinates is None else _by_grid(points.coordinates[first], share)
+    )
     known, release = (
         replace(side, coordinates=None, places=part)
         for side, part in zip(sides, np.split(site, [len(known.trace)]), strict=True)
@@ -60,7 +62,9 @@ def _by_id(share: Floats) -> Sites:
 
 def _by_grid(where: Floats, share: Floats) -> Sites:
     north, east = np.radians(where.T)
-    xyz = np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
+    xyz = np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
     xyz = ((xyz - np.median(xyz, axis=0)) * np.degrees(METRES_PER_DEGREE)).astype(np.float32)
     codes = np.zeros((len(SCALES), len(share)), np.int32)
     crowd = np.ones((len(share), len(SCALES)), np.float32)

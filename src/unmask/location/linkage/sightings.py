@@ -81,7 +81,9 @@ class Likelihood:
             matched[block.pairs] = np.add.reduceat(explained > 1, block.starts[:-1])
         if self.split:
             # Several traces are right, and one that holds only the sightings is of no use.
-            spent = (matched >= self.release.lengths[pairs[1]]) & (matched < asked.lengths[pairs[0]])
+            spent = (matched >= self.release.lengths[pairs[1]]) & (
+                matched < asked.lengths[pairs[0]]
+            )
             scores -= 100 * spent
         return Shortlist(found.candidates, scores.reshape(found.scores.shape))
 
