@@ -31,6 +31,9 @@ risk:
   users: [40, 160]
   attackers: {ml: 2, emtf-ffbs: 1, visits: 2, pooled: 2}
 
+linkage:
+  repeats: 1
+
 localization:
   repeats: 1
 

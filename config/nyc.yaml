@@ -15,3 +15,7 @@ city:
 # Repeat the headline experiment on a second data set, a 3 MB download.
 other_cities:
   foursquare: true
+
+# Attack the splits of MARC and LSTM-TrajGAN too.
+linkage:
+  published_splits: true

@@ -15,3 +15,7 @@ other_cities:
   parts:
     New York: [40.4774, -74.2589, 40.9176, -73.7004]
     Philadelphia: [39.8, -75.4, 40.2, -74.9]
+
+# Attack the splits of MARC and LSTM-TrajGAN too.
+linkage:
+  published_splits: true

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 
 from unmask.data.city import City
 from unmask.experiments.defences.config import DefenceSweep
+from unmask.experiments.linkage.config import Linkage
 from unmask.experiments.localization.config import Localization
 from unmask.experiments.other_cities.config import OtherCities
 from unmask.experiments.rotated_traces.config import RotatedTraces
@@ -34,6 +35,7 @@ class Config(Settings):
     other_cities: OtherCities = OtherCities()
     sensitivity: Sensitivity = Sensitivity()
     risk: RiskSweep = RiskSweep()
+    linkage: Linkage = Linkage()
     localization: Localization = Localization()
     defences: DefenceSweep = DefenceSweep()
     joined: RotatedTraces = RotatedTraces()

@@ -41,6 +41,18 @@ class Traces:
         """(points,) the trace of each point."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
+    @property
+    def place(self) -> Ints:
+        """`places`, of traces that are known to have them."""
+        assert self.places is not None
+        return self.places
+
+    @property
+    def time(self) -> Ints:
+        """`times`, of traces that are known to have them."""
+        assert self.times is not None
+        return self.times
+
     def gather(self, points: Ints, lengths: Ints) -> Self:
         """New traces of these `lengths`, filled in turn with the points at the given indices."""
         return replace(

@@ -50,7 +50,8 @@ SPLITS = {
 
 class Linkage(Settings):
     min_rows: int = Field(20, ge=2)
-    """`history` is also run on the people who have this many check-ins."""
+    """`history` is run on the people who have this many check-ins."""
+    repeats: int = Field(3, ge=1)
     published_splits: bool = False
 
     @property

@@ -34,7 +34,7 @@ def look_up_places(known: Traces, release: Traces) -> Traces:
     listed = ~np.isnan(found[:, 0])
     if not listed.any() or not same_ids(known.places, release.places):
         return release
-    spread = np.abs(rows.transform("first") - known.coordinates).to_numpy()[known.places >= 0]
+    spread = np.abs(rows.transform("first").to_numpy() - known.coordinates)[known.places >= 0]
     moved = np.abs(found - release.coordinates)[listed]
     if np.quantile(moved, 0.9) <= 2 * np.quantile(spread, 0.9) + 1e-6:
         return release
@@ -43,7 +43,7 @@ def look_up_places(known: Traces, release: Traces) -> Traces:
 
 def same_ids(known: Ints, released: Ints) -> bool:
     """Whether ids mean the same on both sides: new ones would not be popular in the same order."""
-    size = max(known.max(), released.max()) + 1
+    size = max(known.max(initial=0), released.max(initial=0)) + 1
     a, b = (np.bincount(ids[ids >= 0], minlength=size) for ids in (known, released))
     a, b = np.sqrt(a[b > 0]), np.sqrt(b[b > 0])
     return bool(a.any() and (a.std() * b.std() == 0 or np.corrcoef(a, b)[0, 1] > 0.4))
@@ -54,7 +54,7 @@ def align_places(known: Traces, release: Traces, metres: float) -> tuple[Traces,
     if known.coordinates is None or release.coordinates is None:
         return known, release, []
     # Longitudes are taken about each side's own middle, so the antimeridian cuts neither.
-    mine, theirs = (_unwrap(side.coordinates) for side in (known, release))  # type: ignore[arg-type]
+    mine, theirs = _unwrap(known.coordinates), _unwrap(release.coordinates)
     theirs[:, 1] -= 360 * np.round((np.median(theirs[:, 1]) - np.median(mine[:, 1])) / 360)
     scale = METRES_PER_DEGREE * np.array([1, max(np.cos(np.radians(np.median(mine[:, 0]))), 0.01)])
     steps = DEGREE_STEPS[metres / 3 < DEGREE_STEPS * METRES_PER_DEGREE]
@@ -80,7 +80,11 @@ def align_times(known: Traces, release: Traces) -> tuple[Traces, Traces, list[st
             mine = theirs.min() + (mine - theirs.min()) % period
             notes.append("Dates seem to have been removed from the times.")
     rounded, shift, spacing = _align(
-        mine[:, None] * 1.0, theirs[:, None] * 1.0, SECOND_STEPS, np.ones(1), HOUR / 2
+        mine[:, None].astype(float),
+        theirs[:, None].astype(float),
+        SECOND_STEPS,
+        np.ones(1),
+        HOUR / 2,
     )
     if shift.any():
         notes.append(f"All times seem shifted by {shift[0] / HOUR:,.0f} hours.")

@@ -41,8 +41,7 @@ def exact_places(traces: Traces) -> Ints:
     """A code for each point's coordinates or, without any, its place id."""
     if traces.coordinates is not None:
         return combine(*np.round(traces.coordinates.T * 1e7).astype(np.int64))
-    assert traces.places is not None
-    return traces.places
+    return traces.place
 
 
 def combine(*codes: Ints) -> Ints:
@@ -60,4 +59,4 @@ def fingerprints(traces: Traces) -> Ints:
     if traces.coordinates is not None or traces.places is not None:
         parts.append(exact_places(traces))
     sums = np.r_[0, np.cumsum(combine(traces.lengths[traces.trace], *parts))]
-    return np.diff(sums[traces.offsets])
+    return np.asarray(np.diff(sums[traces.offsets]))

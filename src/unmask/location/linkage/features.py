@@ -69,12 +69,13 @@ class Pairs:
     """The first features are of these columns, and the next is the mismatch of lengths."""
 
     def position_of(self, owner: Ints) -> Ints:
-        return np.c_[self.candidates == owner[:, None], np.ones(len(owner))].argmax(axis=1)
+        right = self.candidates == owner[:, None]
+        return np.where(right.any(axis=1), right.argmax(axis=1), right.shape[1])
 
 
 def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comparison:
     """Fit the mixture by EM on the task itself, scoring the poorer side under the richer."""
-    by_trace = 1.5 * task.earlier.lengths.mean() >= task.later.lengths.mean()
+    by_trace = bool(1.5 * task.earlier.lengths.mean() >= task.later.lengths.mean())
     lengths = (task.later if by_trace else task.earlier).lengths
     pilot = np.argsort(-lengths.clip(max=8) - rng.random(len(lengths)))[:PILOT]
     queries, candidates = replace(task, chosen=pilot, by_trace=by_trace, points=16).sides(rng)
@@ -85,9 +86,9 @@ def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comp
         ratios(sites, queries.untimed, candidates.untimed, candidates.mass, found.pairs)
     )
     scales = fit_mixture(values[:, :-1], lengths, found.scores)
-    exact = np.isin(task.later.places, task.earlier.places).mean() > 0.1
+    exact = np.isin(task.later.place, task.earlier.place).mean() > 0.1
     finest = 0 if exact else max(quantile(scales, 0.1) - 1, 0)
-    return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.places))
+    return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.place))
 
 
 def search(sites: Sites, queries: Visits, candidates: Visits, finest: int) -> Product:
@@ -174,4 +175,4 @@ def _column(queries: Traces, candidates: Traces, name: str, pairs: tuple[Ints, I
         found[part] = mine[pairs[0][part]].multiply(theirs[pairs[1][part]]).sum(axis=1)
     total = mine.sum(axis=1)[pairs[0]]
     expected = (theirs @ (totals / totals.sum()))[pairs[1]]
-    return (found - total * expected) / np.sqrt(total + 1)
+    return np.asarray((found - total * expected) / np.sqrt(total + 1))

@@ -17,6 +17,16 @@ def later_half(traces: Traces) -> Bools:
     return np.asarray(positions(traces.lengths) >= (traces.lengths // 2)[traces.trace])
 
 
+def periods(
+    original: Traces, release: Traces, key: Key, known: Traces | None, later: Bools | None = None
+) -> tuple[Traces, Traces]:
+    """What `history` knows, and what it attacks: the two halves, unless something is `known`."""
+    if known is not None:
+        return known, release
+    later = later_in_release(original, release, key) if later is None else later
+    return original.where(~later_half(original)), release.where(later)
+
+
 def later_in_release(original: Traces, release: Traces, key: Key) -> Bools:
     """Which released points are of the period that `later_half` leaves to the release.
 
@@ -43,7 +53,7 @@ def _later(original: Traces, merged: Traces) -> Bools:
     if original.times is not None and merged.times is not None:
         first = min(original.times.min(), merged.times.min())
         span = max(original.times.max(), merged.times.max()) - first + 1
-        stamps, released = (side.trace * span + (side.times - first) for side in (original, merged))
+        stamps, released = (side.trace * span + (side.time - first) for side in (original, merged))
         # The nth released row of an instant stands for the nth original row of that instant.
         row = np.searchsorted(stamps, released) + positions(np.bincount(instant))
         row = row.clip(max=len(stamps) - 1)
@@ -79,8 +89,8 @@ def _lead(original: Traces, points: Traces) -> Floats:
 
     def located(traces: Traces) -> Floats:
         if traces.coordinates is None:
-            return np.c_[traces.trace * 1e10, exact_places(traces)]
-        return np.c_[traces.trace * 1e3, traces.coordinates]
+            return np.column_stack([traces.trace * 1e10, traces.place])
+        return np.column_stack([traces.trace * 1e3, traces.coordinates])
 
     concerned, later = points.lengths[original.trace] > 0, later_half(original)
     earlier_distance, later_distance = (

@@ -21,6 +21,8 @@ from unmask.location.linkage.sites import Singles
 from unmask.location.traces import Traces
 
 CLOCK = "time of day"
+FEW = 10
+"""Known points, of which so few say little about how many traces a person has."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Learned:
         def assign(logs: Floats) -> Floats:
             if len(self.task.later) <= people:
                 return share_out(logs, found, len(known))
-            return meet_quotas(logs, found, known.lengths)
+            return meet_quotas(logs, found, known.lengths + FEW)
 
         return {timed: Shortlist(found, assign(logs)[:, :-1]) for timed, logs in chances.items()}
 
@@ -93,9 +95,8 @@ def learn_history(
         for side in (known, release)
     ]
     if known.times is not None and release.times is not None:
-        in_order |= release.times.mean() - known.times.mean() > known.times.std() / 4
-        for side in sides:
-            side.columns[CLOCK] = side.times // HOUR % 24  # type: ignore[index,operator]
+        in_order |= bool(release.times.mean() - known.times.mean() > known.times.std() / 4)
+        sides = [replace(t, columns={**t.columns, CLOCK: t.time // HOUR % 24}) for t in sides]
     sites, known, release = locate(*(replace(side, times=None) for side in sides))
     task = Task(known, release, in_order, np.empty(0, np.int64))
     return Learned(learn_comparison(sites, task, rng), task)

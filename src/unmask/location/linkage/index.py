@@ -27,7 +27,7 @@ def count_cells(
     Only the cells that a query asks for are kept. `weight` and `mass` weigh the two sides' points.
     """
     column, distinct = pd.factorize(asked)
-    row = pd.Index(distinct).get_indexer(held)
+    row = pd.Index(distinct).get_indexer(pd.Index(held, copy=False))
     kept = np.flatnonzero(row >= 0)
     weights = np.ones(len(kept)) if mass is None else mass[kept]
     return (

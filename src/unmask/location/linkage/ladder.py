@@ -1,7 +1,7 @@
 """Every scenario on one release: who knows what, whom they find, and chance."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -10,13 +10,14 @@ import pandas as pd
 
 from unmask.arrays import Bools, Ints
 from unmask.location.linkage.alignment import look_up_places, same_ids
-from unmask.location.linkage.halves import later_half, later_in_release
+from unmask.location.linkage.halves import periods
 from unmask.location.linkage.history import learn_history
 from unmask.location.linkage.outcomes import estimate_share
 from unmask.location.linkage.sightings import learn_sightings
 from unmask.location.linkage.trials import (
     Result,
     Trial,
+    located,
     run_history,
     run_sightings,
     run_whole_history,
@@ -85,16 +86,15 @@ def assess(
     """
     limit = targets or int(np.clip(PAIRS // max(len(release), 1), TARGETS // 10, TARGETS))
     jobs: list[Job] = []
-    skipped, notes, sampled = {}, [], False
+    skipped: dict[Scenario, str] = {}
+    notes, sampled = _recoded(original, release), False
     for name in dict.fromkeys(scenario.scenario for scenario in scenarios):
-        mine, theirs = original, release
-        if name == "history" and known is None:
-            mine = original.where(~later_half(original))
-            theirs = release.where(
-                later_in_release(original, release, key) if later is None else later
-            )
-        elif name == "history" and known is not None:
-            mine = known
+        mine, theirs = (
+            original,
+            look_up_places(original, release) if release is not original else release,
+        )
+        if name == "history":
+            mine, theirs = periods(original, theirs, key, known, later)
         skipped |= {
             s: why for s in scenarios if s.scenario == name and (why := _obstacle(s, mine, theirs))
         }
@@ -105,12 +105,12 @@ def assess(
             mine = mine.shuffled(stream(seed, name)).head(
                 max(MOST_SIGHTINGS, *(int(s.points) for s in wanted))
             )
-        trial = Trial.of(*_comparable(mine, look_up_places(original, theirs), notes), key)
+        trial = Trial.of(mine, theirs, key)
         chosen = np.sort(stream(seed, "targets").permutation(len(trial.people))[:limit])
         sampled |= len(trial.people) > limit
         if not len(trial.release):
             attacks = ("exact", "likelihood") if name == "sightings" else ("overlap", "learned")
-            jobs.append(partial(dict.fromkeys, wanted, trial.missed(chosen, attacks)))
+            jobs.append(dict.fromkeys(wanted, trial.missed(chosen, attacks)).copy)
         elif name == "sightings":
             jobs += _sightings(trial, wanted, chosen, seed, notes)
         else:
@@ -135,28 +135,16 @@ def _obstacle(scenario: Scenario, known: Traces, release: Traces) -> str | None:
         return (
             "Nothing is known of anyone from another period: nobody has two rows, or a known one."
         )
-    if not _located(known, release) and not (scenario.timed and scenario.scenario == "sightings"):
+    if not located(known, release) and not (scenario.timed and scenario.scenario == "sightings"):
         return "The files have neither coordinates nor place ids in common."
     return None
 
 
-def _located(known: Traces, release: Traces) -> bool:
-    return any(
-        getattr(known, name) is not None and getattr(release, name) is not None
-        for name in ("coordinates", "places")
-    )
-
-
-def _comparable(known: Traces, release: Traces, notes: list[str]) -> tuple[Traces, Traces]:
-    """Both sides by coordinates, or else by place ids, or else all in one place."""
-    if known.coordinates is not None and release.coordinates is not None:
-        return replace(known, places=None), replace(release, places=None)
-    if known.places is None or release.places is None:
-        known, release = (replace(t, places=np.zeros_like(t.trace)) for t in (known, release))
-    elif len(release.places) and not same_ids(known.places, release.places):
-        notes.append("Place ids seem to have been replaced. No attack here tries to decode them.")
-    known, release = (replace(t, coordinates=None).where(t.places >= 0) for t in (known, release))  # type: ignore[operator]
-    return known, release
+def _recoded(original: Traces, release: Traces) -> list[str]:
+    by_id = original.coordinates is None or release.coordinates is None
+    if by_id and located(original, release) and not same_ids(original.place, release.place):
+        return ["Place ids seem to have been replaced. No attack here tries to decode them."]
+    return []
 
 
 def _sightings(

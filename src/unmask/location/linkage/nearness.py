@@ -55,8 +55,7 @@ def ratios(
     block = np.cumsum(lengths) // (BLOCK_VALUES // width)
     edges = np.r_[0, np.flatnonzero(np.diff(block)) + 1, len(asked)]
     mine, theirs = (
-        (side.places, np.zeros_like(side.places) if side.times is None else side.times)
-        for side in (points, profiles)
+        side.place * 0 if side.times is None else side.times for side in (points, profiles)
     )
     weights = mass.astype(np.float32)
     for part in map(slice, edges[:-1], edges[1:], strict=True):
@@ -65,8 +64,13 @@ def ratios(
         found = np.zeros((len(point), width), np.float32)
         _add(
             (sites.xyz, sites.rarity, BELLS),
-            (starts, mine[0][point], mine[1][point]),
-            (profiles.offsets[held[part]], profiles.offsets[held[part] + 1], *theirs),
+            (starts, points.place[point], mine[point]),
+            (
+                profiles.offsets[held[part]],
+                profiles.offsets[held[part] + 1],
+                profiles.place,
+                theirs,
+            ),
             weights,
             groups,
             found,
@@ -108,8 +112,9 @@ def _add(
                 )
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_product(_: Any, out: Any, at: Any, weight: Any, a: Any, i: Any, b: Any, j: Any) -> Any:
+def _lower_add_product(
+    _: Any, out: Any, at: Any, weight: Any, a: Any, i: Any, b: Any, j: Any
+) -> Any:
     """`out.flat[at:] += weight * a.flat[i:] * b.flat[j:]` for WIDTH values, as one vector.
 
     numba leaves so short a loop scalar.
@@ -128,3 +133,6 @@ def _add_product(_: Any, out: Any, at: Any, weight: Any, a: Any, i: Any, b: Any,
         builder.store(builder.fadd(total, product), address(0), align=4)
 
     return numba.void(out, at, weight, a, i, b, j), build
+
+
+_add_product: Any = intrinsic(_lower_add_product)

@@ -72,7 +72,7 @@ def _by_grid(where: Floats, share: Floats) -> Sites:
         grids = [pd.factorize(cells(where, metres, shift))[0] for shift in (0.25, 0.75)]
         codes[scale] = grids[scale % 2]
         crowd[:, scale] = sum(np.bincount(grid, share)[grid] for grid in grids) / 2
-    # A cell's edge may cut a city in two. Where a sample of the population reaches, it knows better.
+    # A cell's edge may cut a city in two. A sample of the population mends that.
     drawn = np.searchsorted(share.cumsum(), (np.arange(SAMPLE) + 0.5) / SAMPLE)
     sample = Traces(np.array([0, SAMPLE]), places=drawn)
     every = Traces(np.r_[0 : len(share) : 128, len(share)], places=np.arange(len(share)))

@@ -132,7 +132,7 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
     if sightings.times is not None and release.times is not None:
         gaps = rng.choice(sightings.times, 200_000) - rng.choice(release.times, 200_000)
         groups, windows = _windows(np.abs(gaps) // HOUR)
-        sightings, release = (replace(t, times=t.times // HOUR) for t in (sightings, release))  # type: ignore[operator]
+        sightings, release = (replace(t, times=t.time // HOUR) for t in (sightings, release))
     lengths = release.lengths[release.trace]
     # Where people have many traces, a short one is no likelier, and one of one point is no use.
     split = len(release) > 1.5 * len(sightings)
@@ -149,7 +149,7 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
 
 
 def _windows(gaps: Ints) -> tuple[Ints, Floats]:
-    every = np.arange(min(gaps.max() + 2, 1 << 20))
+    every = np.arange(min(int(gaps.max()) + 2, 1 << 20))
     groups = np.searchsorted(HOURS, every)
     groups[every > HOURS[-1]] = ANY_TIME
     groups[(every > HOURS[-3]) & (every % 24 == 0)] = SAME_TIME_OF_DAY

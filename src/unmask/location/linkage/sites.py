@@ -33,8 +33,8 @@ class Sites:
         """
 
         def cell(traces: Traces) -> Ints:
-            code = self.cells[scale][traces.places].astype(np.int64)
-            return (traces.times + scale % 2 * (span // 2)) // span * 2**32 + code if span else code  # type: ignore[operator]
+            code = self.cells[scale][traces.place].astype(np.int64)
+            return code + ((traces.time + scale % 2 * span // 2) // span << 32 if span else 0)
 
         queries, index = count_cells(asked, cell(asked), held, cell(held), weight, mass)
         index.data *= np.repeat(len(held) / index.sum(axis=1).clip(1e-9), np.diff(index.indptr))

@@ -1,7 +1,7 @@
 """The evaluator's side of each scenario: what the attacker is given, and what is right."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ class Trial:
 
     @classmethod
     def of(cls, known: Traces, release: Traces, key: Key) -> Trial:
+        known, release = _comparable(known, release)
         people = np.flatnonzero(known.lengths)
         order = np.lexsort((key.owner, fingerprints(release)))
         order = order[release.lengths[order] > 0]
@@ -56,6 +57,24 @@ class Trial:
         """The result where nothing was released."""
         nobody = Outcomes.by_chance(self.truth[chosen])
         return Result(self.people[chosen], nobody, dict.fromkeys(attacks, nobody))
+
+
+def located(known: Traces, release: Traces) -> bool:
+    """Whether the two have coordinates or place ids in common."""
+    return any(
+        getattr(known, name) is not None and getattr(release, name) is not None
+        for name in ("coordinates", "places")
+    )
+
+
+def _comparable(known: Traces, release: Traces) -> tuple[Traces, Traces]:
+    """Both sides by coordinates, or else by place ids, or else all in one place."""
+    if known.coordinates is not None and release.coordinates is not None:
+        return replace(known, places=None), replace(release, places=None)
+    if known.places is None or release.places is None:
+        known, release = (replace(t, places=np.zeros_like(t.trace)) for t in (known, release))
+    known, release = (replace(t, coordinates=None).where(t.place >= 0) for t in (known, release))
+    return known, release
 
 
 def run_sightings(

@@ -31,7 +31,7 @@ class Visits:
         steps = rows.lengths[rows.trace] - 1 - steps if towards > 0 else steps
         nearness = abs(towards) / (1 + steps / RECENT)
         pairs, inverse, counts = np.unique(
-            rows.trace << 32 | rows.places, return_inverse=True, return_counts=True
+            rows.trace << 32 | rows.place, return_inverse=True, return_counts=True
         )
         nearest = np.zeros(len(pairs))
         np.maximum.at(nearest, inverse, nearness)

@@ -62,6 +62,9 @@ CHAOTIC = {
     "defences_gains": Chaotic(Tolerance(0.4, 0.12)),
     "localization_gains": Chaotic(Tolerance(0.15, 0.03)),
     "defences_frontier": Chaotic(Tolerance(0.05, 0.01), choices=("attack", "timed")),
+    # Attacks that learn work in single precision, and a close contest can go either way.
+    "linkage": Chaotic(Tolerance(0.04, 0.01), rf"{FITTED}|^learned$|^likelihood$"),
+    "linkage_open_world": ONE_FIT,
     "trace_counts": FEW_REPEATS,
     "sampling_error": ONE_FIT,
     "similar_users": ONE_FIT,
