@@ -1,51 +1,85 @@
-"""The perturbation study on someone's own table."""
+"""The audit of someone's own table: as it stands, or as it would be released."""
 
-import logging
+from dataclasses import replace
 from typing import Any
 
-from unmask.audit.table.options import TableSettings
-from unmask.audit.table.records import sample_records
-from unmask.audit.table.result import TableRisk
-from unmask.data.formats import Input
-from unmask.parallel import check_threads
-from unmask.perturbation.privacy import attackable, privacy_table
-from unmask.perturbation.summary import summary_table
-from unmask.perturbation.utility import utility_table
+import numpy as np
+import pandas as pd
 
-logger = logging.getLogger(__name__)
+from unmask.audit.output import files_among
+from unmask.audit.table.measured import listing
+from unmask.audit.table.options import TableSettings
+from unmask.audit.table.reading import Records, read_original, read_release
+from unmask.audit.table.result import TableRisk
+from unmask.audit.table.standing import as_it_stands
+from unmask.data.formats import Input
+from unmask.errors import UnmaskError
+from unmask.parallel import check_threads
+lazy from unmask.audit.table.released import as_released
+lazy from unmask.audit.table.what_if import what_if
 
 
 def table_risk(
     table: Input,
-    label: str | int,
+    label: str | int | None = None,
     *,
+    release: Input | None = None,
     threads: int | None = None,
     **options: Any,
 ) -> TableRisk:
-    """What attackers recover from a table after geometric perturbation, and what models lose.
+    """How many people of a table are found by someone who knows some of their values.
 
-    `table` is a data frame or a file, and `label` the column of classes or numbers that models
-    predict. The `options` are the fields of `TableSettings`, such as `sigmas`
-    and `drop`. All cores are used unless `threads` is given; it changes no result. The perturbed
-    records are not returned, since these attacks can break them.
+    `table` and `release` are data frames or files; a release needs the option `id`. `label` is the
+    sensitive column, which models predict. With a label and no release, a what-if follows: what
+    attackers would recover after geometric perturbation. The `options` are the fields of
+    `TableSettings`, such as `known_columns` and `drop`. All cores are used unless `threads` is
+    given; it changes no result.
     """
     settings = TableSettings.checked(options)
     check_threads(threads)
-    sample = sample_records(table, label, settings)
-    values, study, seed = sample.values, settings.study, settings.seed
-    # The models go first, as they are quicker to refuse; this refuses for the attacks.
-    records, columns = attackable(values).shape
-    logger.info("Running models and attacks on %s rows of %d columns.", f"{records:,}", columns)
-    utility = utility_table(values, sample.target, study, seed, threads=threads, progress="Models")
-    privacy = privacy_table(values, study, seed, sample.names, threads=threads, progress="Attacks")
-    return TableRisk(
-        settings=settings,
-        summary=summary_table(privacy, utility, settings.rotation),
-        privacy=privacy,
-        utility=utility,
-        columns=sample.columns,
-        rows=sample.labelled + sample.unlabelled,
-        unlabelled=sample.unlabelled,
-        studied=records,
-        blind_score=sample.blind_score,
+    if (release is None) != (settings.id is None):
+        raise UnmaskError(
+            "A release and an id go together: the id is the column that pairs the release's rows "
+            "with the table's. Give both --release and --id, or neither."
+        )
+    records = read_original(table, label, settings)
+    if release is None:
+        measured = as_it_stands(records)
+    else:
+        measured = as_released(records, read_release(release, records, settings), settings, threads)
+    skipped, study, columns = dict(measured.verdict.skipped), None, _account(records)
+    if records.label and release is None:
+        try:
+            study = what_if(records, settings, threads)
+            columns = study.columns.join(columns[["values", "found"]])
+        except UnmaskError as error:
+            skipped["the what-if"] = str(error)
+    notes = [*measured.verdict.notes, *records.table.notes]
+    for reason in dict.fromkeys(records.left_out.values()):
+        names = [name for name, why in records.left_out.items() if why == reason]
+        notes.append(f"Not assessed ({reason}): {listing(names)}.")
+    measured = replace(measured, verdict=replace(measured.verdict, notes=notes, skipped=skipped))
+    inputs = files_among(table, release)
+    return TableRisk(settings, measured, columns, len(records), study, inputs=inputs)
+
+
+def _account(records: Records) -> pd.DataFrame:
+    """Each column's part, its number of values, and the share of people that it finds alone."""
+    names = list(records.table.rows)
+    roles = {
+        name: "numeric" if each.numeric else "nominal" for name, each in records.columns.items()
+    }
+    roles |= dict.fromkeys(records.named("identifier"), "identifier")
+    roles |= {name: role for name, role in ((records.label, "label"), (records.id, "id")) if name}
+    values = pd.Series({n: np.count_nonzero(c.counts) for n, c in records.columns.items()})
+    values = values.reindex(names).reset_index(drop=True)
+    return pd.DataFrame(
+        {
+            "column": names,
+            "role": [roles.get(name, "left out") for name in names],
+            "gaps_filled": 0,
+            "reason": [records.left_out.get(name, "") for name in names],
+            "values": values,
+            "found": values / len(records),
+        }
     )

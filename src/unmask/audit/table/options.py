@@ -2,34 +2,44 @@
 
 from pydantic import Field
 
-from unmask.data.options import TableOptions
+from unmask.audit.output import REPORT
+from unmask.data.options import Column, TableOptions
 from unmask.location.settings import Repeats
 from unmask.perturbation.protocol import Rotation, Sigma, Study
 from unmask.settings import Distinct
 
+MAX_KNOWN = 200
+"""Columns that an attacker on a release may know."""
 MAX_COLUMNS = 100
 MAX_LABELS = 200
 MAX_SAMPLE = 50_000
 MAX_SIGMAS = 20
 STUDY = Study()
 
-TABLE_FILES = (
-    *("report.html", "summary.csv", "privacy.csv", "utility.csv", "columns.csv"),
-    *("summary.png", "privacy.png", "utility.png"),
+RISKIEST = "riskiest.csv"
+FILES = (REPORT, "scenarios.csv", "scenarios.png", "columns.csv", RISKIEST)
+WHAT_IF_FILES = tuple(
+    f"{name}.{kind}" for name in ("summary", "privacy", "utility") for kind in ("csv", "png")
 )
 
 
 class TableSettings(TableOptions):
-    """One perturbation of the study, on a sample of the rows, and the reader's options."""
+    """What the attacker knows, the what-if's perturbation, and the reader's options."""
+
+    known_columns: Distinct[Column] | None = None
+    id: Column | None = None
+    """Pairs the rows of the table with those of its release, for scoring only."""
+    paired_rows: int = Field(100, ge=0, le=50_000)
+    """People whose released rows the best-informed attacker knows."""
+    drop: list[Column] = Field(default_factory=list)
+    sample: int = Field(5000, ge=200, le=MAX_SAMPLE)
+    seed: int = Field(0, ge=0)
 
     rotation: Rotation = "optimised"
     sigmas: Distinct[Sigma] = Field(default_factory=STUDY.sigmas.copy, max_length=MAX_SIGMAS)
     sigma: Sigma = STUDY.reference_sigma
-    """The noise that the verdict is about. It is added to `sigmas`."""
+    """The noise that the what-if's verdict is about. It is added to `sigmas`."""
     repeats: Repeats = STUDY.repeats
-    sample: int = Field(5000, ge=200, le=MAX_SAMPLE)
-    drop: list[str | int] = Field(default_factory=list)
-    seed: int = Field(0, ge=0)
 
     @property
     def study(self) -> Study:

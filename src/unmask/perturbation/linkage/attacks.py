@@ -36,6 +36,7 @@ class Attacker:
             name: column
             for name, column in release.items()
             if column.numeric
+            and len(column.labels) > 1
             and not column.banded
             and not (name in self.ties and copies(known[self.ties[name].original], column))
         }
@@ -46,8 +47,8 @@ class Attacker:
 
     def linkages(self, few: Pairs | None, many: Pairs | None) -> Iterator[Linkage]:
         """With `many` pairs an attacker learns a recoding, as if it had been published."""
+        yield Linkage("matching", "values", partial(self._plain, noisy=False))
         if self.ties:
-            yield Linkage("matching", "values", partial(self._plain, noisy=False))
             if self.mixed:
                 yield Linkage("nearest", "values", partial(self._plain, noisy=True))
             yield Linkage("likelihood", "values", self._learnt)
@@ -69,7 +70,15 @@ class Attacker:
     @cached_property
     def _rotated(self) -> maps.Space | None:
         """Both sides of a rotation, if as many columns went missing as came out mixed."""
-        for sources in ([column for column in self.hidden if column.numeric], self.hidden):
+        hidden = [column for column in self.hidden if len(column.labels) > 1]
+        namesakes = [
+            self.known[self.ties[name].original] for name in self.mixed if name in self.ties
+        ]
+        for sources in (
+            [c for c in hidden if c.numeric],
+            hidden,
+            [c for c in namesakes if c in hidden],
+        ):
             if len(sources) == len(self.mixed) > 1:
                 return maps.scaled_like(maps.matrix(sources), maps.matrix([*self.mixed.values()]))
         return None

@@ -31,14 +31,19 @@ def readings(original: Column, released: Column) -> list[Channel]:
     best = max(literal, key=lambda each: round(each.coverage, 9))
     if best.coverage > 0.5:
         return [best]
-    guesses = [_by_frequency(original, released), by_rank(Axis(original, original.middles), released)]
+    guesses = [
+        _by_frequency(original, released),
+        by_rank(Axis(original, original.middles), released),
+    ]
     return [each for each in (best, *guesses) if each and each.coverage] or [best]
 
 
 def intervals(axis: Axis, released: Column, low: Floats, high: Floats, noisy: bool) -> Intervals:
     """A gap stands for a gap, or for anything if the release has more gaps than the original."""
     rows, before = len(released.codes), axis.column.counts[0] / len(axis.column.codes)
-    gap = ANYTHING if released.counts[0] > rows * before + 2 * np.sqrt(rows * before) else (GAP, GAP)
+    gap = (
+        ANYTHING if released.counts[0] > rows * before + 2 * np.sqrt(rows * before) else (GAP, GAP)
+    )
     channel = Intervals(axis, released, np.r_[gap[0], low], np.r_[gap[1], high])
     if not (noisy and axis.spread):
         return channel
@@ -121,7 +126,9 @@ def _same_words(original: Column, released: Column, places: np.ndarray) -> Inter
     exact = original.labels.get_indexer(released.labels)
     places = np.where(exact >= 0, exact, places)
     low, high = (np.where(places < 0, end, places) for end in ANYTHING)
-    return intervals(Axis(original, np.arange(len(original.labels)) + 0.0), released, low, high, False)
+    return intervals(
+        Axis(original, np.arange(len(original.labels)) + 0.0), released, low, high, False
+    )
 
 
 def _masks(
@@ -158,7 +165,9 @@ def _sets(original: Column, released: Column, words: pd.Index[str]) -> list[Chan
         return []
     fits = np.ones((len(original.counts), len(released.counts)), bool)
     for code, word in enumerate(_words(released), 1):
-        members = words.isin([word, *re.split(SEPARATORS, re.sub(r"^[\[{(]|[]})]$|['\"]", "", word))])
+        members = words.isin(
+            [word, *re.split(SEPARATORS, re.sub(r"^[\[{(]|[]})]$|['\"]", "", word))]
+        )
         if members.any():
             fits[:, code] = np.r_[False, members]
     mass = original.counts @ fits / len(original.codes)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel
+from unmask.compiled import kernel, subroutine
 from unmask.perturbation.linkage.channels import NEVER, Channel, Intervals, Lookup
 from unmask.perturbation.linkage.classes import classes_of
 from unmask.perturbation.linkage.columns import Column
@@ -71,7 +71,7 @@ class Index:
             members = self.classes[rows]
             work += _scan(
                 *(asked, blocks, envelopes, settings, tables, members, self.sizes),
-                *(limits, skipped, costs, best, tied),
+                *(limits, skipped, costs, best, tied, np.empty(len(blocks)), np.empty(BLOCK)),
             )
         representative = np.empty(len(self.sizes), np.int64)
         representative[self.classes[self.rows]] = self.rows
@@ -126,7 +126,7 @@ def _alike_together(rows: Ints, columns: Sequence[Column], bits: list[float]) ->
     return rows
 
 
-@kernel
+@subroutine
 def _add_costs(
     total: Floats, query: Floats, cells: Floats, settings: Floats, tables: Floats, at: int
 ) -> None:
@@ -160,9 +160,10 @@ def _scan(
     costs: Floats,
     best: Ints,
     tied: Ints,
+    bounds: Floats,
+    total: Floats,
 ) -> int:
     columns, last, work = len(settings), costs.shape[1] - 1, 0
-    bounds, total = np.empty(len(blocks)), np.empty(BLOCK)
     for query in range(len(queries)):
         own, scoring = limits[query], skipped[query] >= 0
         if scoring and best[query, last] >= 0:

@@ -61,7 +61,9 @@ def tie_by_pairs(
     for name, released in release.items():
         strengths = {source: association(known[source], released, pairs) for source in known}
         source = max(strengths, key=strengths.__getitem__)
-        if strengths[source] > min(doubt, 0.9) + (strengths[ties[name].original] if name in ties else 0):
+        if strengths[source] > min(doubt, 0.9) + (
+            strengths[ties[name].original] if name in ties else 0
+        ):
             found[name] = Tie(source, readings(known[source], released))
     return found
 

@@ -1,0 +1,190 @@
+"""The scenario `release`: what would be published, linked to the people in the original."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unmask.arrays import Ints
+from unmask.audit.table.measured import Measured, listing, riskiest_rows, scenario_rows
+from unmask.audit.table.options import MAX_KNOWN, TableSettings
+from unmask.audit.table.reading import Records
+from unmask.audit.table.standing import class_facts, class_rows
+from unmask.audit.verdict import Finding, Verdict, percent
+from unmask.errors import UnmaskError
+from unmask.perturbation.linkage.classes import classes_of
+from unmask.perturbation.linkage.release import Linked, link_release
+from unmask.perturbation.linkage.ties import namesake
+from unmask.scoring.strongest import strongest
+lazy from unmask.audit.table.models import release_utility
+
+BESIDE_VALUES = {
+    "values": "",
+    "distributions": ", and each column's distribution",
+    "covariance": ", and the columns' covariance",
+}
+# An identifier counts as kept if a released column shows this share of its values.
+KEPT = 0.01
+
+
+def as_released(
+    original: Records, release: Records, settings: TableSettings, threads: int | None
+) -> Measured:
+    row_of = pair_rows(original, release)
+    kept = _kept_identifiers(original, release)
+    known = list(original.known or _knowable(original, release, kept))
+    if len(known) > MAX_KNOWN:
+        raise UnmaskError(
+            f"An attacker would know {len(known):,} columns, and the limit for a release is "
+            f"{MAX_KNOWN}. Name those that they could know (--known-columns)."
+        )
+
+    def rows_of(linked: Linked, knowledge: str) -> pd.DataFrame:
+        return scenario_rows("release", knowledge, linked.attack, linked.hits, len(release))
+
+    ladder, tables = [], []
+    for name, shown in kept.items():
+        columns = {name: original.columns[name]}, {name: release.columns[shown]}
+        (linked,) = link_release(*columns, row_of, [name], pairs=0, attacks=["matching"])
+        tables.append(rows_of(linked, f"identifier {name}"))
+        ladder.append(Finding.of(tables[-1].iloc[0], f"a person's {name!r}"))
+    attacks = link_release(
+        *(original.columns, release.columns, row_of, known, settings.seed),
+        pairs=settings.paired_rows,
+        threads=threads,
+    )
+    rows = pd.concat(dict(enumerate(rows_of(each, each.knowledge) for each in attacks)))
+    firsts = rows[rows["k"] == 1].droplevel(1)
+    values = f"{len(known)} of a person's columns"
+    values = f"a person's {listing(known)}" if len(known) <= 3 else values
+    for row in strongest(firsts, ["knowledge"]).itertuples():
+        beside = BESIDE_VALUES.get(str(row.knowledge), f", and {row.knowledge}")
+        ladder.append(Finding.of(row, values + beside))
+    best = attacks[strongest(firsts).index[0]]
+    unchanged = class_rows(original, known)
+    facts, details = _release_facts(original, release, known)
+    shown_ids = list(dict.fromkeys(kept.values()))
+    cautions = _cautions(original, release, shown_ids)
+    if (unique := details.get("unique", 0)) > 0.1 + max(each.accuracy for each in ladder):
+        # Groups of identical rows then say nothing of what an attacker learns.
+        facts = []
+        cautions.append(
+            f"{percent(unique)} of the released rows are unique. Only noise, or a change that "
+            "these attacks could not undo, hides them. Whoever can repeat that change finds them."
+        )
+    notes = [
+        f"The attacker knows {listing(known)}. Released unchanged, these would give away "
+        f"{percent(unchanged['accuracy'].iloc[0])} of people.",
+        f"{np.sum(row_of >= 0):,} of {len(original):,} people have one of the {len(release):,} "
+        f"released rows, and only they are assessed. The strongest attack is `{best.attack}`.",
+        *facts,
+    ]
+    utility, skipped = None, {}
+    if original.label:
+        try:
+            utility, sentence = release_utility(original, release, row_of, settings, threads)
+            notes.append(sentence)
+        except UnmaskError as error:
+            skipped["the models"] = str(error)
+    notes += [f"In the release: {note}" for note in release.table.notes]
+    verdict = Verdict(
+        ladder,
+        lead=[f"The release keeps direct identifiers: {listing(shown_ids)}."] if kept else [],
+        notes=notes,
+        skipped=skipped,
+        cautions=cautions,
+        details={**details, "identifiers": shown_ids, "known_columns": known},
+    )
+    scenarios = pd.concat([unchanged, *tables, rows], ignore_index=True)
+    riskiest = riskiest_rows(original, best.people, best.hits(1), known)
+    return Measured(scenarios, verdict, riskiest, utility)
+
+
+def pair_rows(original: Records, release: Records) -> Ints:
+    """Each person's released row, or -1. A row with no id of the original is only a decoy."""
+    ids = [each.table.rows[str(each.id)].astype("str") for each in (original, release)]
+    # Spreadsheets and floats turn 007 into 7, and 7 into 7.0.
+    plain = [cells.str.replace(r"^0*(\d+?)(\.0*)?$", r"\1", regex=True) for cells in ids]
+    if all(a.nunique() == b.nunique() for a, b in zip(ids, plain, strict=True)):
+        ids = plain
+    for cells, where in zip(ids, ("the table", "the release"), strict=True):
+        if repeats := cells.dropna().duplicated().sum():
+            raise UnmaskError(
+                f"The id {original.id!r} repeats in {repeats:,} row(s) of {where}. Give a column "
+                "that differs in every row, such as a row number added before the release was made."
+            )
+    filled = np.flatnonzero(ids[1].notna())
+    row_of = np.r_[filled, -1][pd.Index(ids[1].iloc[filled]).get_indexer(pd.Index(ids[0]))]
+    if 2 * (paired := int(np.sum(row_of >= 0))) < min(len(original), len(release)):
+        raise UnmaskError(
+            f"Only {paired:,} of the {len(release):,} released rows have an id of the table in "
+            f"{original.id!r}. Keep the original ids in the release until it has been audited."
+        )
+    return np.asarray(row_of)
+
+
+def _kept_identifiers(original: Records, release: Records) -> dict[str, str]:
+    """The released column that shows each, under whatever name."""
+    kept = {}
+    for name in original.named("identifier"):
+        column = original.columns[name]
+        for shown, released in release.columns.items():
+            # Small whole numbers are among the row numbers by chance.
+            if (
+                column.numeric
+                and shown not in release.kinds
+                and namesake(shown, {name: column}) is None
+            ):
+                continue
+            shared = np.sum(column.labels.get_indexer(released.labels) >= 0)
+            if shared > max(KEPT * len(release), len(released.labels) / 2):
+                kept[name] = shown
+    return kept
+
+
+def _knowable(original: Records, release: Records, kept: dict[str, str]) -> list[str]:
+    """Every column but the label and the identifiers, unless those were only masked or changed."""
+    changed = [
+        n for n in original.named("identifier") if n not in kept and namesake(n, release.columns)
+    ]
+    names = [name for name in original.columns if name != original.label]
+    return [n for n in names if n in changed or original.kinds.get(n) != "identifier"] or names
+
+
+def _release_facts(
+    original: Records, release: Records, known: list[str]
+) -> tuple[list[str], dict[str, Any]]:
+    """About the released columns that may stem from known ones."""
+    sources = {name: namesake(name, original.columns) for name in release.columns}
+    names = [
+        name
+        for name, source in sources.items()
+        if source in (None, *known) and release.kinds.get(name) != "identifier"
+    ]
+    if not names:
+        return [], {}
+    label = namesake(original.label, release.columns) if original.label else None
+    classes = classes_of(release.columns[name] for name in names)
+    column = release.columns[label] if label and label not in names else None
+    sentences, details = class_facts(classes, names, label, column)
+    return [each.replace("The rows", "The released rows") for each in sentences], details
+
+
+def _cautions(original: Records, release: Records, kept: Sequence[str]) -> list[str]:
+    cautions = [
+        f"The id {original.id!r} served for scoring only. Remove it from the release, and shuffle "
+        "the rows, before you publish: either could give everyone away."
+    ]
+    if codes := [name for name in release.named("identifier") if name not in kept]:
+        cautions.append(
+            f"In the release, {listing(codes)} differs in nearly every row, like a direct "
+            "identifier. If it holds names, row numbers of the original, or hashes of an "
+            "identifier, it gives everyone away, whatever these figures say."
+        )
+    if release.left_out:
+        cautions.append(
+            f"The release still has {listing(list(release.left_out))}, which was not assessed. "
+            "Remove it before you publish."
+        )
+    return cautions
