@@ -1,5 +1,6 @@
 """A small simulated city that the tests share."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -36,3 +37,21 @@ def few_candidates(monkeypatch):
     """Every seventh chain, which spares tests that are not about the choice."""
     chains = candidates.chains
     monkeypatch.setattr(candidates, "chains", lambda *arguments: chains(*arguments)[::7])
+
+
+@pytest.fixture(scope="session")
+def patients():
+    """A simulated table with an id, a constant, a nominal column and gaps."""
+    rng = stream(0, "patients")
+    age, weight, dose = rng.uniform(20, 80, 150), rng.normal(75, 9, 150), rng.exponential(5, 150)
+    return pd.DataFrame(
+        {
+            "patient": [f"P{number}" for number in range(150)],
+            "age": age.round(1),
+            "weight": np.where(np.arange(150) < 7, np.nan, weight.round(1)),
+            "dose": dose.round(2),
+            "smoker": rng.choice(["no", "yes"], 150),
+            "clinic": "north",
+            "diagnosis": np.where(age + rng.normal(0, 3, 150) > 50, "ill", "well"),
+        }
+    )

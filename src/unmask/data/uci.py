@@ -1,16 +1,15 @@
-"""The tables of the perturbation study: ten from UCI, and some that scikit-learn bundles.
+"""The tables of the perturbation study: eleven from UCI, and some that scikit-learn bundles.
 
 Light to import, since the Snakefile reads `DOWNLOADS`.
 """
 
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy import pandas as pd
 
 from unmask.data.city import Download
 from unmask.data.download import fetch
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 REPOSITORY = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
 LABEL = "target"
@@ -22,9 +21,16 @@ class Layout(NamedTuple):
     label: int = -1
     has_id: bool = False
     separator: str = ","
+    names: str = ""
 
 
 LAYOUTS = {
+    "adult": Layout(
+        "adult/adult.data",
+        "5b00264637dbfec36bdeaab5676b0b309ff9eb788d63554ca0a249491c86603d",
+        names="age workclass fnlwgt education education-num marital-status occupation relationship "
+        "race sex capital-gain capital-loss hours-per-week native-country income",
+    ),
     "breast-w": Layout(
         "breast-cancer-wisconsin/breast-cancer-wisconsin.data",
         "402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64",
@@ -89,6 +95,8 @@ BUNDLED = {
     "bundled-diabetes": "load_diabetes",
 }
 REGRESSION = "bundled-diabetes"
+# Adult is for record linkage: the other experiments on tables would take too long on it.
+SMALL = [name for name in DOWNLOADS if name != "adult"]
 CLASSIFICATION = [name for name in (*DOWNLOADS, *BUNDLED) if name != REGRESSION]
 
 
@@ -98,11 +106,15 @@ def load_table(name: str) -> pd.DataFrame:
 
 
 def _downloaded(name: str) -> pd.DataFrame:
-    import pandas as pd
-
     layout = LAYOUTS[name]
-    frame = pd.read_csv(fetch(DOWNLOADS[name]), sep=layout.separator, header=None, na_values="?")
-    names = [f"column {position + 1}" for position in range(frame.shape[1])]
+    frame = pd.read_csv(
+        fetch(DOWNLOADS[name]),
+        sep=layout.separator,
+        header=None,
+        na_values="?",
+        skipinitialspace=True,
+    )
+    names = layout.names.split() or [f"column {position + 1}" for position in range(frame.shape[1])]
     names[layout.label] = LABEL
     return frame.set_axis(names, axis=1).iloc[:, int(layout.has_id) :]
 

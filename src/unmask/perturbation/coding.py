@@ -12,7 +12,7 @@ from unmask.perturbation.matrices import varies
 
 # A numeric label with more values than this is a quantity to regress on.
 MAX_CLASSES = 20
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|uuid)$|^id[\W_]|^unnamed)|[a-z]I[dD]$")
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid)$|^id[\W_]|^unnamed|^index$)|[a-z]I[dD]$")
 
 
 @dataclass(frozen=True)

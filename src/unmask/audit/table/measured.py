@@ -50,7 +50,7 @@ def riskiest_rows(
     for name, cells in values.select_dtypes("number").items():
         values[name] = cells.map("{:.15g}".format, na_action="ignore")
     ours = pd.DataFrame({"row": people[order] + 1, "found": hits[order]})
-    return ours.join(values, rsuffix=" (value)")
+    return ours.join(values.rename(columns={name: f"{name} (value)" for name in ours}))
 
 
 def listing(names: Sequence[str]) -> str:

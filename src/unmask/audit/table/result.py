@@ -24,7 +24,8 @@ class TableRisk(Audit):
     columns: pd.DataFrame
     """Columns column, role, gaps_filled, reason, values and found."""
     rows: int
-    what_if: WhatIf | None = None
+    # Quoted, or the dataclass would load the what-if's libraries for every audit.
+    what_if: "WhatIf | None" = None  # noqa: UP037
 
     @property
     def conclusion(self) -> Verdict:

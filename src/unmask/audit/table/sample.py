@@ -12,6 +12,7 @@ from unmask.audit.table.options import MAX_COLUMNS, MAX_LABELS, TableSettings
 from unmask.audit.table.reading import Records
 from unmask.errors import UnmaskError
 from unmask.perturbation.coding import CodedTable, code_table
+from unmask.perturbation.linkage.columns import squarable
 from unmask.perturbation.matrices import varies
 from unmask.seeding import stream
 
@@ -41,7 +42,7 @@ def sample_records(records: Records, settings: TableSettings) -> Sample:
         )
     coded = code_table(frame, label)
     rows = choose_rows(coded.target, label, settings)
-    values, target = coded.values[rows], coded.target[rows]
+    values, target = squarable(coded.values[rows]), coded.target[rows]
     varying = varies(values)
     if not varying.any():
         raise UnmaskError("No column varies in the sampled rows. Take a larger sample (--sample).")

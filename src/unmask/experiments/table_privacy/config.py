@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from unmask.data.uci import CLASSIFICATION, DOWNLOADS
+from unmask.data.uci import CLASSIFICATION, SMALL
 from unmask.perturbation.protocol import ROTATIONS, Study
 from unmask.settings import Distinct
 
@@ -19,7 +19,7 @@ class Perturbation(Study):
     """The whole study, as the workflow runs it."""
 
     datasets: Distinct[Annotated[str, AfterValidator(_known_table)]] = Field(
-        default_factory=lambda: list(DOWNLOADS)
+        default_factory=lambda: list(SMALL)
     )
     privacy_levels: Distinct[Annotated[float, Field(gt=0, le=10)]] = Field(
         default_factory=lambda: [0.25, 0.5, 1, 2]

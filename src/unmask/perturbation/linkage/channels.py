@@ -110,7 +110,10 @@ class Intervals:
         mass = np.maximum(self.axis.mass(low, high), 1e-3 / len(self.original.codes))
         outside = np.full(codes.shape, NEVER)
         if self.noisy:
-            near = self.axis.mass_near((low + high) / 2, self.sigma)
+            near = self.axis.mass_near(low, self.sigma)
+            if (wide := low < high).any():
+                # Half a bell stands at each end of a band.
+                near = (near + self.axis.mass_near(high, self.sigma)) / 2 + mass * wide
             outside = np.log(np.maximum(near, mass) / self.noisy)
         return Cells(low, high, np.log(mass / self.kept), outside)
 

@@ -81,10 +81,16 @@ class Column:
     def numbers(self) -> Floats:
         """For each row, with the median for a gap."""
         median = self.middles[np.searchsorted(self.shares.cumsum(), 0.5)]
-        return np.asarray(np.r_[median, self.middles][self.codes])
+        return squarable(np.r_[median, self.middles])[self.codes]
 
     def reordered(self, order: Ints) -> Column:
         return Column(self.codes[order], self.labels)
+
+
+def squarable(values: Floats) -> Floats:
+    """In another unit, for each column whose squares would underflow or overflow."""
+    exponents = np.frexp(np.abs(values).max(axis=0))[1]
+    return np.asarray(np.ldexp(values, np.where(np.abs(exponents) > 200, -exponents, 0)))
 
 
 def moments(values: Floats, weights: Floats) -> tuple[float, float]:

@@ -6,10 +6,10 @@ import numpy as np
 
 from unmask.arrays import Floats
 from unmask.perturbation.attacks.knowledge import Covariance, Records
-from unmask.perturbation.attacks.registry import ATTACKS
 from unmask.perturbation.linkage.columns import Column
 from unmask.perturbation.linkage.learning import Pairs
 from unmask.perturbation.matrices import centred, covariance_of, principal_axes, z_scores
+lazy from unmask.perturbation.attacks.registry import ATTACKS
 
 type Space = tuple[Floats, Floats]
 """People, and released rows."""

@@ -90,7 +90,11 @@ def _of_numbers(original: Column, released: Column) -> list[Channel]:
     # Noise adds its variance to the column's.
     excess = spread * np.sqrt(1 - (axis.spread / spread) ** 2) if spread > axis.spread else 0
     literal = replace(literal, sigma=max(literal.sigma, float(excess)))
-    guesses: list[Channel] = [by_moments(axis, released), by_rank(axis, released)]
+    scaled, ranked = by_moments(axis, released), by_rank(axis, released)
+    guesses: list[Channel] = [scaled, ranked]
+    if len(released.labels) < len(original.labels) and _misfit(ranked) < 1e-9:
+        # The counts fit exactly if neighbouring values were merged.
+        return [replace(ranked, kept=0.9, noisy=0.09), scaled, literal]
     same_units = abs(mean - axis.mean) <= axis.spread and 0.2 * axis.spread <= spread
     return [literal, *guesses] if same_units or literal.coverage >= NEARLY_ALL else guesses
 
@@ -101,11 +105,15 @@ def _without_shared_ends(bands: Intervals) -> Intervals:
     wide = (low < high) & (low > GAP)
     raised = np.where(wide & np.isin(low, high[wide]), np.nextafter(low, np.inf), low)
     lowered = np.where(wide & np.isin(high, low[wide]), np.nextafter(high, -np.inf), high)
-    shares = bands.released.counts / len(bands.released.codes)
-    options = [replace(bands, high=lowered), replace(bands, low=raised)]
-    misfit = [np.abs(bands.axis.mass(o.low, o.high) - shares)[1:].sum() for o in options]
+    best = min(replace(bands, high=lowered), replace(bands, low=raised), key=_misfit)
     # Bands that overlap in other ways were cut class by class, and both their ends count.
-    return options[int(np.argmin(misfit))] if min(misfit) < 0.2 else bands
+    return best if _misfit(best) < 0.2 else bands
+
+
+def _misfit(bands: Intervals) -> float:
+    """How far each band's share of the rows is from its share of the people, in all."""
+    people = bands.axis.mass(bands.low[1:], bands.high[1:]) / (1 - bands.axis.below[1])
+    return float(np.abs(people - bands.released.shares).sum())
 
 
 def _words(column: Column) -> pd.Index[str]:

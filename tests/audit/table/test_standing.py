@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import unmask
+from unmask.audit.table.identifiers import kind_of
+from unmask.perturbation.linkage.columns import Column
+
+RNG = np.random.default_rng(0)
+
+
+@pytest.fixture(scope="module")
+def survey():
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.geometric(0.5, (800, 6)), columns=[*"abcdef"])
+    return frame.mask(rng.random(frame.shape) < 0.03)
+
+
+def test_known_columns_match_a_group_by(survey):
+    risk = unmask.table_risk(survey, known_columns=["a", "B", 3])
+    sizes = survey.groupby([*"abc"], dropna=False)["a"].transform("size")
+    first, tenth = risk.scenarios.itertuples()
+    assert (first.scenario, first.knowledge, first.k, tenth.k) == ("columns", "a,b,c", 1, 10)
+    assert first.low < first.accuracy == pytest.approx((1 / sizes).mean())
+    assert (first.k_anonymity, first.unique) == (sizes.min(), (sizes == 1).mean())
+    assert (first.chance, first.assessed) == (1 / 800, 800)
+    assert set(risk.riskiest["row"] - 1) == set(sizes.index[sizes <= 5])
+
+
+def test_the_search_names_four_sets_and_warns_of_more(survey):
+    risk = unmask.table_risk(survey)
+    assert [f.knows.count("'") // 2 for f in risk.conclusion.ladder] == [1, 2, 3, 4]
+    everything = survey.groupby([*survey], dropna=False).ngroups / 800
+    assert f"all 6 columns finds {everything:.1%}" in risk.verdict
+
+
+def test_bands_with_the_same_middle_are_different_values():
+    frame = pd.DataFrame({"age": ["20-40", "25-35", "30", "*", "50+"] * 10})
+    risk = unmask.table_risk(frame.assign(sex="f"), known_columns=["age"])
+    assert risk.conclusion.risk == pytest.approx(0.1)
+    assert "10-anonymous" in risk.verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("who", [f"Person {i}" for i in range(300)], "identifier"),
+        ("Last Name", [f"Name {i % 200}" for i in range(300)], "identifier"),
+        ("contact", [f"{i}@example.org" if i % 5 == 0 else None for i in range(300)], "identifier"),
+        ("x", RNG.integers(0, 10**9, 300), "identifier"),
+        ("x", RNG.permutation(300) + 1000, "identifier"),
+        ("case_no", RNG.integers(0, 10**5, 300), "identifier"),
+        ("salary", RNG.integers(20_000, 200_000, 300), "measurement"),
+        ("dose", RNG.random(300), "measurement"),
+        ("patient_id", np.arange(300) // 4, "repeated id"),
+        ("age", RNG.integers(18, 90, 300), ""),
+        ("city name", [f"City {i % 30}" for i in range(300)], ""),
+    ],
+)
+def test_what_singles_out_rows(name, cells, kind):
+    assert kind_of(name, Column.of(cells), is_date=False) == kind
