@@ -18,6 +18,7 @@ include: "workflow/rules/sweeps.smk"
 include: "workflow/rules/linkage.smk"
 include: "workflow/rules/defences.smk"
 include: "workflow/rules/perturbation.smk"
+include: "workflow/rules/record_linkage.smk"
 include: "workflow/rules/gather.smk"
 include: "workflow/rules/report.smk"
 

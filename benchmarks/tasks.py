@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import audits, emtf, features
+from benchmarks import audits, emtf, features, table
 from benchmarks.big_file import GOWALLA_ROWS, write_big_file
 from benchmarks.inputs import City, Table, real_data
 from benchmarks.measure import isolated, timed_race
@@ -48,6 +48,7 @@ def _races() -> Iterator[Task]:
     yield _race("estep-viterbi", city, emtf.estep_viterbi, city)
     yield _race("mstep", city, emtf.mstep, city)
     yield _race("score", city, emtf.score, city)
+    yield _race("table-columns", "simulated, 30,000 x 14", table.columns, 30_000, 14)
 
 
 def _reading(scratch: Path) -> Iterator[Task]:

@@ -53,3 +53,9 @@ perturbation:
   folds: 3
   sigmas: [0, 0.1, 0.4]
   privacy_levels: [0.5, 1, 2]
+
+record_linkage:
+  dataset: bundled-iris
+  sigmas: [0.05, 0.4]
+  dimensions: [0.5]
+  anonymities: [2, 10]

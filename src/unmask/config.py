@@ -12,6 +12,7 @@ from unmask.experiments.defences.config import DefenceSweep
 from unmask.experiments.linkage.config import Linkage
 from unmask.experiments.localization.config import Localization
 from unmask.experiments.other_cities.config import OtherCities
+from unmask.experiments.record_linkage.config import RecordLinkage
 from unmask.experiments.rotated_traces.config import RotatedTraces
 from unmask.experiments.sensitivity.config import Sensitivity
 from unmask.experiments.sweeps.config import RiskSweep
@@ -40,6 +41,7 @@ class Config(Settings):
     defences: DefenceSweep = DefenceSweep()
     joined: RotatedTraces = RotatedTraces()
     perturbation: Perturbation = Perturbation()
+    record_linkage: RecordLinkage = RecordLinkage()
 
     @classmethod
     def from_file(cls, path: str | Path) -> Self:

@@ -65,7 +65,7 @@ def table_risk(
 
 def _account(records: Records) -> pd.DataFrame:
     """Each column's part, its number of values, and the share of people that it finds alone."""
-    names = list(records.table.rows)
+    names = list(records.table.rows.columns)
     roles = {
         name: "numeric" if each.numeric else "nominal" for name, each in records.columns.items()
     }

@@ -55,7 +55,11 @@ def read_original(table: Input, label: str | int | None, settings: TableSettings
         known = [
             find_column(source.names, n, "known_columns") for n in settings.known_columns or ()
         ]
-        roles = {"the label": [label], "the id": [key], "a known column": known}
+        roles: dict[str, Sequence[str | None]] = {
+            "the label": [label],
+            "the id": [key],
+            "a known column": known,
+        }
         for role, names in roles.items():
             if clash := [name for name in names if name in dropped]:
                 raise UnmaskError(f"{clash[0]!r} is {role}, so it cannot be dropped. Keep it.")
@@ -68,7 +72,9 @@ def read_original(table: Input, label: str | int | None, settings: TableSettings
         read, left_out = _read(source, settings, text, dropped, key, keep=[label, *known])
     if empty := [name for name in (label, key, *known) if name and name not in read.rows]:
         raise UnmaskError(f"Column {empty[0]!r} is empty. Name another.")
-    columns = {name: _coded(read, name) for name in read.rows if name not in (*left_out, key)}
+    columns = {
+        name: _coded(read, name) for name in read.rows.columns if name not in (*left_out, key)
+    }
     if not columns.keys() - {label}:
         raise UnmaskError("No column is left that an attacker could know. Keep at least one.")
     return Records(read, columns, left_out, key, label, list(dict.fromkeys(known)) or None)
@@ -88,7 +94,7 @@ def read_release(release: Input, original: Records, settings: TableSettings) -> 
     numeric = [name for name, column in original.columns.items() if column.numeric]
     columns = {
         name: _coded(read, name, name in numeric)
-        for name in read.rows
+        for name in read.rows.columns
         if name not in (*left_out, key)
     }
     if not columns or key not in read.rows:

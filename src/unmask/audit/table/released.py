@@ -53,6 +53,7 @@ def as_released(
         *(original.columns, release.columns, row_of, known, settings.seed),
         pairs=settings.paired_rows,
         threads=threads,
+        progress="Attacks",
     )
     rows = pd.concat(dict(enumerate(rows_of(each, each.knowledge) for each in attacks)))
     firsts = rows[rows["k"] == 1].droplevel(1)

@@ -1,6 +1,7 @@
 """What `table_risk` found: a verdict, tables, figures and a report."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -12,7 +13,10 @@ from unmask.audit.table.measured import Measured
 from unmask.audit.table.options import RISKIEST, TableSettings
 from unmask.audit.verdict import Verdict, percent
 from unmask.figures.theme import render
-lazy from unmask.audit.table.what_if import WhatIf
+
+if TYPE_CHECKING:
+    # A dataclass would resolve a lazy import, and load the models for every audit.
+    from unmask.audit.table.what_if import WhatIf
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,8 +28,7 @@ class TableRisk(Audit):
     columns: pd.DataFrame
     """Columns column, role, gaps_filled, reason, values and found."""
     rows: int
-    # Quoted, or the dataclass would load the what-if's libraries for every audit.
-    what_if: "WhatIf | None" = None  # noqa: UP037
+    what_if: WhatIf | None = None
 
     @property
     def conclusion(self) -> Verdict:

@@ -58,7 +58,7 @@ def sample_records(records: Records, settings: TableSettings) -> Sample:
         values[np.ix_(order, used)],
         target[order],
         [coded.columns[at] for at in used],
-        _account(list(records.table.rows), label, coded, left_out),
+        _account(list(records.table.rows.columns), label, coded, left_out),
         len(coded.target),
         coded.unlabelled,
     )

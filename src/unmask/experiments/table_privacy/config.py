@@ -15,12 +15,13 @@ def _known_table(name: str) -> str:
     return name
 
 
+type TableName = Annotated[str, AfterValidator(_known_table)]
+
+
 class Perturbation(Study):
     """The whole study, as the workflow runs it."""
 
-    datasets: Distinct[Annotated[str, AfterValidator(_known_table)]] = Field(
-        default_factory=lambda: list(SMALL)
-    )
+    datasets: Distinct[TableName] = Field(default_factory=lambda: list(SMALL))
     privacy_levels: Distinct[Annotated[float, Field(gt=0, le=10)]] = Field(
         default_factory=lambda: [0.25, 0.5, 1, 2]
     )

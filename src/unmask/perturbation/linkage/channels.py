@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from unmask.arrays import Floats
 from unmask.perturbation.linkage.columns import FAR, Codes, Column, moments
@@ -32,7 +33,8 @@ class Cells(NamedTuple):
 class Axis:
     """The original values on a line, with a gap far to the left."""
 
-    def __init__(self, column: Column, places: Floats) -> None:
+    def __init__(self, column: Column, places: ArrayLike) -> None:
+        places = np.asarray(places, float)
         self.column, self.places = column, np.r_[GAP, places]
         order = np.argsort(self.places, kind="stable")
         self.ordered = self.places[order]
@@ -89,7 +91,7 @@ class Intervals:
 
     @property
     def scale(self) -> float:
-        return 0.5**0.5 / self.sigma
+        return float(np.sqrt(0.5) / self.sigma)
 
     @property
     def ceiling(self) -> float:
@@ -190,7 +192,9 @@ class Lookup:
         return self.rows(self.groups[codes])
 
     def rows(self, codes: Codes) -> Cells:
-        return Cells(codes + 0.0, codes + 0.0, np.zeros(codes.shape), np.zeros(codes.shape))
+        return Cells(
+            codes.astype(float), codes.astype(float), np.zeros(codes.shape), np.zeros(codes.shape)
+        )
 
     def least(self, codes: Codes) -> Floats:
         return np.asarray(self.table.min(axis=1)[self.groups[codes]])

@@ -28,7 +28,7 @@ class Column:
     @classmethod
     def of(cls, cells: ArrayLike) -> Self:
         """Dates become seconds."""
-        series = pd.Series(cells)  # type: ignore[arg-type]
+        series: Any = pd.Series(cells)
         if series.dtype.kind == "M":
             series = (series - pd.Timestamp(0, tz=series.dt.tz)).dt.total_seconds()
         codes, labels = pd.factorize(series, sort=True)
@@ -60,14 +60,14 @@ class Column:
     @cached_property
     def shares(self) -> Floats:
         """Each label's share of the filled rows."""
-        return np.asarray(self.counts[1:] / max(1, self.counts[1:].sum()))
+        return np.asarray(self.counts[1:] / max(1, int(self.counts[1:].sum())))
 
     @cached_property
     def ends(self) -> tuple[Floats, Floats]:
         """The lowest and highest number of each label. Words are numbered in sorted order."""
         if self.banded:
             return self.labels.to_numpy().real, self.labels.to_numpy().imag
-        values = self.labels.to_numpy(float) if self.numeric else np.arange(len(self.labels)) + 0.0
+        values = np.asarray(self.labels if self.numeric else range(len(self.labels)), float)
         return values, values
 
     @cached_property

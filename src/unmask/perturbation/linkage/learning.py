@@ -14,7 +14,8 @@ from unmask.perturbation.linkage.columns import FAR, Codes, Column
 from unmask.perturbation.linkage.readings import MAX_TABLE, by_moments, intervals
 from unmask.perturbation.linkage.scan import Index, link_costs
 
-SAMPLE_ROWS = 400
+FIRST_ROWS = 80
+SAMPLE_ROWS = 300
 SAMPLE_CELLS = 2_000_000_000
 CANDIDATES = 24
 ROUNDS = 2
@@ -56,10 +57,10 @@ def learn(options: Sequence[Sequence[Channel]], rng: np.random.Generator) -> lis
     """
     first = [each[0] for each in options]
     index, rows = Index(first, of_people=True), len(first[0].released.codes)
-    affordable = max(100, SAMPLE_CELLS // (len(index.rows) * len(first)))
+    affordable = max(FIRST_ROWS, SAMPLE_CELLS // (len(index.rows) * len(first)))
     sample = rng.choice(rows, min(rows, SAMPLE_ROWS, affordable), replace=False)
 
-    def improve(channels: list[Channel]) -> tuple[float, list[Channel]]:
+    def improve(channels: list[Channel], sample: Ints) -> tuple[float, list[Channel]]:
         found = index.cheapest(channels, sample, CANDIDATES)
         links = Links(found.rows, sample[:, None], found.sizes)
         for _ in range(STEPS):
@@ -73,10 +74,12 @@ def learn(options: Sequence[Sequence[Channel]], rng: np.random.Generator) -> lis
         return likelihood, chosen
 
     starts = range(max(map(len, options)))
-    tried = (improve([each[min(start, len(each) - 1)] for each in options]) for start in starts)
+    # While the noise is still taken for wide, few blocks can be passed over.
+    few = sample[:FIRST_ROWS]
+    tried = (improve([each[min(at, len(each) - 1)] for each in options], few) for at in starts)
     _, channels = max(tried, key=lambda each: each[0])
     for _ in range(ROUNDS):
-        _, channels = improve(channels)
+        _, channels = improve(channels, sample)
     return channels
 
 
@@ -101,8 +104,10 @@ def association(original: Column, released: Column, pairs: Pairs) -> float:
         return 0.0
     ordered, shares = y[np.argsort(x, kind="stable")], np.unique_counts(y).counts / len(y)
     alike = (np.mean(ordered[1:] == ordered[:-1]) - shares @ shares) / (1 - shares @ shares)
-    ranks = (np.sort(v).searchsorted(v) + np.sort(v).searchsorted(v, "right") for v in (x, y))
-    return max(float(alike), abs(float(np.corrcoef(*ranks)[0, 1])))
+    first, second = (
+        np.sort(v).searchsorted(v) + np.sort(v).searchsorted(v, "right") for v in (x, y)
+    )
+    return max(float(alike), abs(float(np.corrcoef(first, second)[0, 1])))
 
 
 def _best(

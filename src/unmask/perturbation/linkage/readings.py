@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from unmask.arrays import Floats
 from unmask.perturbation.linkage.channels import GAP, Axis, Channel, Intervals, Lookup
 from unmask.perturbation.linkage.columns import FAR, Column, moments
 
@@ -25,7 +25,7 @@ def readings(original: Column, released: Column) -> list[Channel]:
         return _of_numbers(original, released)
     words, shown = _words(original), _words(released)
     places = _places(words, shown)
-    literal = [_same_words(original, released, places)]
+    literal: list[Channel] = [_same_words(original, released, places)]
     if (places < 0).any():
         literal += _masks(original, released, words, shown) + _sets(original, released, words)
     best = max(literal, key=lambda each: round(each.coverage, 9))
@@ -38,7 +38,9 @@ def readings(original: Column, released: Column) -> list[Channel]:
     return [each for each in (best, *guesses) if each and each.coverage] or [best]
 
 
-def intervals(axis: Axis, released: Column, low: Floats, high: Floats, noisy: bool) -> Intervals:
+def intervals(
+    axis: Axis, released: Column, low: ArrayLike, high: ArrayLike, noisy: bool
+) -> Intervals:
     """A gap stands for a gap, or for anything if the release has more gaps than the original."""
     rows, before = len(released.codes), axis.column.counts[0] / len(axis.column.codes)
     gap = (
@@ -126,7 +128,7 @@ def _words(column: Column) -> pd.Index[str]:
 def _places(words: pd.Index[str], shown: pd.Index[str]) -> np.ndarray:
     """Where each shown word stands among the original ones, or -1."""
     first = np.flatnonzero(~words.duplicated())
-    return np.r_[first, -1][words[first].get_indexer(shown)]
+    return np.append(first, -1)[words[first].get_indexer(shown)]
 
 
 def _same_words(original: Column, released: Column, places: np.ndarray) -> Intervals:
@@ -134,9 +136,7 @@ def _same_words(original: Column, released: Column, places: np.ndarray) -> Inter
     exact = original.labels.get_indexer(released.labels)
     places = np.where(exact >= 0, exact, places)
     low, high = (np.where(places < 0, end, places) for end in ANYTHING)
-    return intervals(
-        Axis(original, np.arange(len(original.labels)) + 0.0), released, low, high, False
-    )
+    return intervals(Axis(original, np.arange(len(original.labels))), released, low, high, False)
 
 
 def _masks(
@@ -151,7 +151,7 @@ def _masks(
     low, high = ordered.searchsorted(stems) + 0.0, ordered.searchsorted(stems + "\U0010ffff") - 1.0
     unread = (high < low) | shown.str.fullmatch(SUPPRESSED)
     low[unread], high[unread] = ANYTHING
-    axis = Axis(original, ordered.searchsorted(words.to_numpy(object)) + 0.0)
+    axis = Axis(original, ordered.searchsorted(words.to_numpy(object)))
     found: list[Channel] = [intervals(axis, released, low, high, False)]
     shapes = starred[starred.str.contains("*", regex=False)].str.replace(r"[^*]", "?", regex=True)
     if len(shapes):
@@ -163,7 +163,7 @@ def _masks(
         places, distinct = pd.factorize(pd.Index(hidden))
         at = distinct.get_indexer(starred)
         low, high = (np.where(at < 0, end, at) for end in ANYTHING)
-        found.append(intervals(Axis(original, places + 0.0), released, low, high, False))
+        found.append(intervals(Axis(original, places), released, low, high, False))
     return found
 
 
@@ -189,4 +189,4 @@ def _by_frequency(original: Column, released: Column) -> Intervals | None:
     if len(original.labels) != len(released.labels):
         return None
     before, after = (np.argsort(np.argsort(c.shares, kind="stable")) for c in (original, released))
-    return intervals(Axis(original, before + 0.0), released, after + 0.0, after + 0.0, False)
+    return intervals(Axis(original, before), released, after, after, False)

@@ -46,8 +46,10 @@ def link_release(
     *,
     pairs: int = KNOWN_PAIRS,
     attacks: Collection[str] | None = None,
+    at_least: int = FIRST_PEOPLE,
     work: int = WORK,
     threads: int | None = 1,
+    progress: str | None = None,
 ) -> list[Linked]:
     """What each attack achieves. `row_of` is each person's released row, or -1 if they have none.
 
@@ -82,7 +84,7 @@ def link_release(
         targets = present[len(linkage.pairs.people) if linkage.pairs else 0 :]
         above, tied = np.zeros(len(targets), np.int64), np.full(len(targets), rows)
         if channels := linkage.channels():
-            index, done, end = Index(channels), 0, FIRST_PEOPLE
+            index, done, end = Index(channels), 0, at_least
             while len(batch := targets[done:end]):
                 found = index.cheapest(channels, batch, GUESSES, own[batch])
                 above[done:end], tied[done:end] = found.sizes.sum(axis=1), found.tied
@@ -92,4 +94,4 @@ def link_release(
 
     linkages = attacker.linkages(first(few), first(many) if many > few else None)
     chosen = [each for each in linkages if attacks is None or each.attack in attacks]
-    return parallel_map(score, chosen, threads, "Attacks")
+    return parallel_map(score, chosen, threads, progress)

@@ -74,6 +74,8 @@ CHAOTIC = {
     "additive": Chaotic(Tolerance(0.08, 0.005), r"^reconstructed$"),
     "utility": Chaotic(Tolerance(0.2, 0.005), OPTIMISED),
     "projection": Chaotic(Tolerance(0.2, 0.01)),
+    # EM may settle on another reading of a column.
+    "record_linkage": Chaotic(Tolerance(0.05, 0.005)),
     "rotations": Chaotic(SEARCHED),
     "privacy": Chaotic(
         SEARCHED, rf"{OPTIMISED}|^ica$|^pca$|^marginals$|records$", choices=("exposed",)
