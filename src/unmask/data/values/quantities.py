@@ -41,7 +41,9 @@ MEASURES = (
     | {"h": 3600, "hr": 3600, "hour": 3600, "d": 86_400, "day": 86_400, "week": 604_800}
     | {"mo": 2_629_800, "month": 2_629_800, "y": 31_557_600, "yr": 31_557_600, "year": 31_557_600},
 )
-DURATION = r"^(\d+:\d+:\d\d(\.\d+)?$|-?p[\dt]|-?\d+ ?(d|days?|h|hrs?|hours?|m|min\w*),? ?\+?\d+\D)"
+# P12 is a patient, and only P12D a duration.
+DURATION = r"^(\d+:\d+:\d\d(\.\d+)?$|-?p(t?[\d.]+[wdhms])+$|"
+DURATION += r"-?\d+ ?(d|days?|h|hrs?|hours?|m|min\w*),? ?\+?\d+\D)"
 
 
 def to_quantities(text: pl.Series, mark: Mark | None) -> pl.DataFrame:
