@@ -27,7 +27,7 @@ def test_only_bands_hide_people(linkage):
 
 def test_each_claim_can_hold_and_fail(linkage):
     exact = linkage.assign(low=linkage["accuracy"], high=linkage["accuracy"], score_low=1.0)
-    exact.loc[exact["attack"] == "nearest", ["low", "high"]] = 0.0
+    exact.loc[exact.eval("mechanism == 'rotation' and attack == 'nearest'"), ["low", "high"]] = 0.0
     assert {claim.rule(exact).verdict for claim in CLAIMS} == {"holds"}
     flipped = exact.assign(score_low=0.0, score_high=0.0)
     changed = flipped["mechanism"].isin(["rotation", "projection"])
