@@ -90,6 +90,20 @@ def test_one_rare_place_is_no_all_clear():
     assert risk.accuracy.empty
 
 
+def test_an_identifier_left_in_the_file_is_the_highest_risk(tmp_path):
+    user = np.repeat(np.arange(40), 5)
+    rows = pd.DataFrame({"user": user, "place": "office", "team": user % 4})
+    rows["email"] = [f"{number}@example.org" if number < 30 else None for number in user]
+    risk = unmask.trace_risk(rows, release=rows.assign(badge=user))
+    assert risk.verdict.startswith("The column 'email' singles people out by itself")
+    assert "'team' singles" not in risk.verdict
+    assert "No attack used the release's columns 'badge'" in risk.verdict
+    assert risk.conclusion.ladder[-1].accuracy == 0.75
+    assert (risk.users["reason"] == "identifier: their 'email'").sum() == 30
+    risk.save(tmp_path)
+    assert "example.org" not in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_people_outside_the_sample_get_no_all_clear(people, monkeypatch):
     monkeypatch.setattr(ladder, "TARGETS", 5)
     risk = unmask.trace_risk(people, **QUICK)

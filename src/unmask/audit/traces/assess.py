@@ -13,6 +13,7 @@ from unmask.audit.traces.fragments import (
     city_of,
     plan_fragments,
 )
+from unmask.audit.traces.identifiers import find_identifiers
 from unmask.audit.traces.inputs import read_inputs
 from unmask.audit.traces.ladder import ladder_rows
 from unmask.audit.traces.options import TraceSettings
@@ -70,7 +71,8 @@ def trace_risk(
     tables = [found.table, *([fragments.scenario_rows()] if fragments else [])]
     filters = [inputs.original.filters, *([fragments.plan.filters] if fragments else [])]
     exact = not changed and "pseudonym" not in rows
-    users = risk_by_person(audited.data, found, fragments, rows["user"].value_counts(), exact)
+    named, counts = find_identifiers(audited.data), rows["user"].value_counts()
+    users = risk_by_person(audited.data, found, fragments, named, counts, exact)
     scenarios = pd.concat(tables, ignore_index=True)
     story = Story(inputs, audited.data, settings, found, plan, fragments, comparison)
     if fragments:
@@ -84,7 +86,7 @@ def trace_risk(
         comparison=comparison,
         filters=pd.concat(filters, ignore_index=True),
         fragments=fragments,
-        summary=story.verdict(scenarios),
+        summary=story.verdict(scenarios, named),
         drivers=story.drivers(scenarios, users),
         advice=story.advice(scenarios),
     )

@@ -104,9 +104,10 @@ def plan_fragments(city: pd.DataFrame, box: Box, settings: TraceSettings) -> Pla
     try:
         population = cut_fragments(with_integer_users(city), protocol)
     except UnmaskError:
+        apart = f" more than {gap:g} minutes apart" if (gap := protocol.gap_minutes) else ""
         return (
             f"Fewer than two people in the {'box' if settings.box else 'busiest city'} have "
-            f"{2 * protocol.trace_length} rows more than {protocol.gap_minutes:g} minutes apart."
+            f"{2 * protocol.trace_length} rows{apart}."
         )
     cohort = population.cohort
     grid = Grid.cut(box, settings.grid, settings.cuts, cohort.points)

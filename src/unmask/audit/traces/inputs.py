@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from unmask.audit.traces.copies import check_copies
-from unmask.data.columns import find_column
+from unmask.data.columns import find_column, listed
 from unmask.data.formats import Input, opened
 from unmask.data.locations import Locations, read_key, read_locations
 from unmask.data.options import CheckInOptions, FileOptions
@@ -72,6 +72,11 @@ def read_inputs(
         released = released if key is None else _apply_key(released, key, others)
         notes += [f"In the release: {note}" for note in read.notes if note not in original.notes]
         cautions += _check_people(people, released, "release" if key is None else "key")
+        if unused := [name for name in read.further if name not in original.further]:
+            cautions.append(
+                f"No attack used the release's columns {listed(unused)}, since the original lacks "
+                "them. Check that they tell nothing of who a person is."
+            )
     if known is not None:
         read = read_locations(known, _fitted(known, others.but(pseudonym=None)))
         past = _comparable(read.rows, rows, "known file")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from unmask.arrays import Floats
+from unmask.arrays import Bools, Floats
 from unmask.audit.traces.fragments import USER_COLUMNS, FragmentRisk
 from unmask.audit.traces.ladder import knows
 from unmask.audit.traces.releases import SCENARIO_KEY, first_guesses
@@ -41,7 +41,12 @@ def worst_cases(data: Dataset) -> pd.DataFrame:
 
 
 def risk_by_person(
-    data: Dataset, found: Assessment, fragments: FragmentRisk | None, rows: pd.Series, exact: bool
+    data: Dataset,
+    found: Assessment,
+    fragments: FragmentRisk | None,
+    identifiers: dict[str, Bools],
+    rows: pd.Series,
+    exact: bool,
 ) -> pd.DataFrame:
     """Everyone, highest risk first. `rows` counts their rows in the original.
 
@@ -60,6 +65,9 @@ def risk_by_person(
     for name, reason in WORST_CASES.items() if exact else ():
         cases = {"person": worst.index, "risk": worst[name], "reason": f"sightings: {reason}"}
         risks.append(pd.DataFrame(cases))
+    for name, named in identifiers.items():
+        person = pd.DataFrame({"person": np.flatnonzero(named)})
+        risks.insert(0, person.assign(risk=1.0, reason=f"identifier: their {name!r}"))
     old = pd.DataFrame(columns=USER_COLUMNS, dtype=float).astype({"user": str, "attack": str})
     if fragments:
         old = fragments.users

@@ -51,12 +51,6 @@ class Release:
             data = replace(data, original=blurred(data.original), known=known)
         return Release(data, later)
 
-    def shuffled(self, seed: int) -> Release:
-        """Whole rows dealt out anew. Times that stayed with their person would still find them."""
-        release, rng = self.data.release, stream(seed, "control")
-        dealt = release.gather(rng.permutation(len(release.trace)), release.lengths)
-        return Release(replace(self.data, release=dealt.regroup(dealt.trace, len(dealt))[0]))
-
     def attack(
         self,
         seed: int,
@@ -89,7 +83,7 @@ def compare(
     threads: int | None,
 ) -> pd.DataFrame:
     """A row for each of the three `data` and each `measure`: a scenario's risk, or a cost."""
-    shuffled = unchanged.shuffled(seed)
+    shuffled = unchanged.defended([Defence(name="shuffle")], seed)
     releases = {
         "release": (release, found),
         "unchanged": (unchanged, unchanged.attack(seed, threads, scenarios)),

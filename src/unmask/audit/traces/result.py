@@ -112,8 +112,9 @@ class TraceRisk(Audit):
             return {}
         rungs = ladder_rows(self.scenarios)[SCENARIO_KEY]
         risks = self.comparison[self.comparison["measure"] == "risk"].astype({"timed": bool})
+        rest = [np.nan] * (len(self.summary.ladder) - len(rungs))
         return {
-            data: rungs.merge(risks[risks["data"] == data], how="left")["value"].tolist()
+            data: [*rungs.merge(risks[risks["data"] == data], how="left")["value"], *rest]
             for data in COMPARED
         }
 

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from unmask.arrays import Bools
 from unmask.audit.traces.coverage import FEW_USERS, cell_km
 from unmask.audit.traces.fragments import FragmentRisk, Plan
+from unmask.audit.traces.identifiers import identifier_finding
 from unmask.audit.traces.inputs import Inputs
 from unmask.audit.traces.ladder import findings, ladder_rows
 from unmask.audit.traces.options import TraceSettings
@@ -35,11 +37,15 @@ class Story:
     fragments: FragmentRisk | None
     comparison: pd.DataFrame | None
 
-    def verdict(self, scenarios: pd.DataFrame) -> Verdict:
+    def verdict(self, scenarios: pd.DataFrame, identifiers: dict[str, Bools]) -> Verdict:
         ladder = findings(ladder_rows(scenarios), self.data.known is not None)
         notes = [*self._assessed(), *self._compared(), *self.found.notes, *self._fragments()]
         return Verdict(
-            ladder,
+            [*ladder, *(identifier_finding(*it) for it in identifiers.items())],
+            lead=[
+                f"The column {name!r} singles people out by itself. Remove it before any release."
+                for name in identifiers
+            ],
             notes=[*notes, *self.inputs.notes],
             skipped=self._skipped(),
             cautions=self._cautions(),
