@@ -40,6 +40,7 @@ localization:
 defences:
   strengths: {hide: [0.5, 0.9], merge: [2, 4], laplace: [1, 0.2]}
   attackers: {visits: 1, pooled: 1, emtf-ffbs: 1}
+  chains: ["round:1000", "hide:0.8", "pseudonyms:24", "pieces:2,group:10", shuffle]
 
 joined:
   sigmas_km: [0.01, 2, 8]

@@ -74,32 +74,50 @@ def localize(
     Locations that the protocol deleted do not count. With `skip_shown`, nor do those that the
     attacker can read off, because they are reported and the defence adds no noise.
     """
-    grid = evidence.grid
-    if target == "training":
-        reports, truth = np.vstack([*evidence.training]), np.vstack([*trial.evidence.training])
-        emission, owner = evidence.training_emission, trial.cohort.owner[trial.training.ravel()]
-    else:
-        reports, truth = evidence.release, trial.evidence.release
-        emission, owner = evidence.release_emission, trial.owner
-    counted = truth != MISSING
-    if skip_shown and emission is None:
-        counted &= reports != truth
-    if not counted.any():
-        raise UnmaskError(
-            "No location is left to infer. Hide more of the release, or delete fewer locations."
-        )
-    likelihoods, symbols = report_likelihoods(reports, emission, grid.regions)
+    return localize_each(profiles, trial, [evidence], target, skip_shown)[0]
+
+
+def localize_each(
+    profiles: Profiles,
+    trial: Trial,
+    evidences: Sequence[Evidence],
+    target: Target = "release",
+    skip_shown: bool = False,
+) -> list[Located]:
+    """`localize` under several defences, in one pass over the users, which is most of its cost."""
+    grid, length = trial.grid, trial.cohort.points.shape[1]
+    truth = getattr(trial.evidence, target).reshape(-1, length)
+    owner = trial.cohort.owner[trial.training.ravel() if target == "training" else trial.test]
+    likelihoods, symbols, masks = np.empty((0, grid.regions)), [], []
+    for evidence in evidences:
+        reports = getattr(evidence, target).reshape(-1, length)
+        emission = getattr(evidence, f"{target}_emission")
+        masks.append((truth != MISSING) & ~(skip_shown & (emission is None) & (reports == truth)))
+        if not masks[-1].any():
+            raise UnmaskError(
+                "No location is left to infer. Hide more of the release, or delete fewer locations."
+            )
+        table, own = report_likelihoods(reports, emission, grid.regions)
+        symbols.append(len(likelihoods) + own)
+        likelihoods = np.vstack([likelihoods, table])
     distances = squareform(pdist(grid.to_km(grid.centres)))
 
-    rows_by_user = np.split(np.argsort(owner, kind="stable"), np.bincount(owner).cumsum()[:-1])
-    posteriors = _posteriors(profiles, likelihoods, [symbols[rows] for rows in rows_by_user])
+    # From here on, the traces under all defences are one release.
+    case = np.repeat(np.arange(len(evidences)), len(owner))
+    owner, truth = np.tile(owner, len(evidences)), np.tile(truth, (len(evidences), 1))
+    counted, stacked, order = np.vstack(masks), np.vstack(symbols), np.argsort(owner, kind="stable")
+    rows_by_user = np.split(order, np.bincount(owner).cumsum()[:-1])
+    posteriors = _posteriors(profiles, likelihoods, [stacked[rows] for rows in rows_by_user])
     found = [
         _judge(chances[counted[rows]], truth[rows][counted[rows]], distances)
         for chances, rows in zip(posteriors, rows_by_user, strict=True)
     ]
     above, tied, error_km = map(np.concatenate, zip(*found, strict=True))
-    users = np.sort(np.repeat(owner, counted.sum(axis=1)))
-    return Located(Ranks(grid.regions, users, above, tied), error_km)
+    row = np.repeat(order, counted.sum(axis=1)[order])
+    return [
+        Located(Ranks(grid.regions, owner[row[own]], above[own], tied[own]), error_km[own])
+        for own in (case[row] == number for number in range(len(evidences)))
+    ]
 
 
 def expected_error(repeats: Sequence[Located]) -> Estimate:

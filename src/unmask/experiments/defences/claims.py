@@ -28,7 +28,7 @@ def no_cheap_defence(frontier: pd.DataFrame) -> Finding:
     cheap = _some(tried[tried["overall"] <= CHEAP], "a cheap defence")
     best = cheap.sort_values("accuracy").iloc[0]
     measured = (
-        f"The best of {len(cheap)} such defences, {_words(best)}, leaves {_risk(best)} found."
+        f"The best of {len(cheap)} such defences, {_words(best)}, leaves a risk of {_risk(best)}."
     )
     return Finding(measured, verdict_of(above(cheap, LOW_RISK)))
 
@@ -57,7 +57,7 @@ def groups_are_cheapest(frontier: pd.DataFrame) -> Finding:
     group = _some(table[table["kind"] == GROUPS], "a grouping").sort_values("overall").iloc[0]
     cheaper = table[(table["overall"] < group["overall"]) & (table["kind"] != CONTROL)]
     measured = (
-        f"Groups leave {_risk(group)} found, at a mean cost of {group['overall']:.0%}. "
+        f"Groups leave a risk of {_risk(group)}, at a mean cost of {group['overall']:.0%}. "
         f"Whatever costs less leaves at least {cheaper['accuracy'].min():.1%}."
     )
     return Finding(measured, verdict_of([below(group, LOW_RISK), above(cheaper, LOW_RISK)]))

@@ -31,7 +31,7 @@ def frontier_table(frontier: pd.DataFrame) -> str:
 def frontier_findings(frontier: pd.DataFrame) -> str:
     unchanged = frontier.loc[frontier["kind"] == UNCHANGED, "accuracy"].max()
     questions = {
-        f"Does a defence that loses at most {claims.CHEAP:.0%} do?": claims.no_cheap_defence,
+        f"Is a defence that loses at most {claims.CHEAP:.0%} enough?": claims.no_cheap_defence,
         "What does the shuffle show?": claims.density_is_no_measure,
         "What do groups achieve?": claims.groups_are_cheapest,
     }

@@ -14,6 +14,7 @@ from unmask.location.localization import (
     expected_error,
     linked_profiles,
     localize,
+    localize_each,
     population_profiles,
 )
 from unmask.location.trials import Trial
@@ -30,18 +31,23 @@ def locate_all(
     trials: Sequence[Trial], learnt: Mapping[str, Sequence[Profiles]], settings: Localization
 ) -> Results:
     """`learnt` has profiles by method and trial. Under hiding, only hidden locations count."""
-    results: dict[Defence, dict[str, list[Located]]] = {}
-    for name, strength in settings.strengths.items():
-        defence = Defence(name=name, strength=strength)
-        located = results[defence] = {}
-        for repeat, trial in enumerate(trials[: settings.repeats]):
-            evidence = defended_evidence(trial, defence)
-            profiles = {method: fitted[repeat] for method, fitted in learnt.items()}
-            profiles["population"] = population_profiles(evidence)
-            profiles["linked"] = linked_profiles(evidence, trial.owner)
-            for method, profile in profiles.items():
-                found = localize(profile, trial, evidence, skip_shown=True)
-                located.setdefault(method, []).append(found)
+    defences = [Defence(name=name, strength=value) for name, value in settings.strengths.items()]
+    results: dict[Defence, dict[str, list[Located]]] = {defence: {} for defence in defences}
+    for repeat, trial in enumerate(trials[: settings.repeats]):
+        seen = [defended_evidence(trial, defence) for defence in defences]
+        shared = {method: fitted[repeat] for method, fitted in learnt.items()}
+        shared["population"] = population_profiles(trial.evidence)
+        found = {
+            method: localize_each(profiles, trial, seen, skip_shown=True)
+            for method, profiles in shared.items()
+        }
+        found["linked"] = [
+            localize(linked_profiles(each, trial.owner), trial, each, skip_shown=True)
+            for each in seen
+        ]
+        for method, each in found.items():
+            for defence, located in zip(defences, each, strict=True):
+                results[defence].setdefault(method, []).append(located)
     return results
 
 
