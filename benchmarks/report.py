@@ -44,13 +44,15 @@ def speed_figure(table: pd.DataFrame) -> Figure:
         axes.hlines(rows, ours, theirs, color="#BBBBBB")
         axes.plot(theirs, rows, "s", color=COLOURS[1], fillstyle="none", label="peer")
         axes.plot(ours, rows, "o", color=COLOURS[0], label="unmask")
-        axes.set(xscale="log", xlabel=label)
+        axes.set(xlabel=label)
     for row, race in enumerate(table.itertuples()):
         if pd.notna(race.ratio):
             end = max(race.ours_seconds, race.peer_seconds), row
             time.annotate(f"{race.ratio:.3g}x", end, (6, -3), textcoords="offset points", size=8)
     time.set_yticks(rows, table[KEY].agg("; ".join, axis=1), size=7.5)
     time.set_ylim(len(table), -1)
+    time.set_xscale("log")
     time.margins(x=0.1)
+    memory.set_xlim(left=0)
     figure.legend(*time.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

@@ -26,4 +26,6 @@ def parallel_map[Item, Result](
     # A threaded BLAS sums in another order, and would tie results to the number of cores.
     with threadpool_limits(1), ThreadPoolExecutor(threads or cpu_count()) as pool:
         results = pool.map(work, items)
-        return list(tqdm(results, progress, len(items), leave=False, disable=not progress, delay=1))
+        # None draws the bar on a terminal, and keeps it out of logs.
+        hidden = None if progress else True
+        return list(tqdm(results, progress, len(items), leave=False, disable=hidden, delay=1))

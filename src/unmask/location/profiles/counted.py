@@ -25,10 +25,18 @@ class CountedProfiles(Profiles):
         return cls(sparse.csr_array((share, where), shape=(users, regions**2)), regions)
 
     def factors(self, user: int) -> tuple[Floats, Floats]:
-        counted, rest = self._matrices(slice(user, user + 1))
-        rows = np.flatnonzero(np.diff(counted.indptr))
-        left = np.column_stack([np.arange(self.regions)[:, None] == rows, rest[0]])
-        return left, np.vstack([counted[rows].toarray(), np.ones(self.regions)])
+        own = slice(*self.shares.indptr[user : user + 2])
+        origins, destinations = np.divmod(self.shares.indices[own], self.regions)
+        rows, row = np.unique(origins, return_inverse=True)
+        left, right = (
+            np.zeros((self.regions, len(rows) + 1)),
+            np.zeros((len(rows) + 1, self.regions)),
+        )
+        left[rows, np.arange(len(rows))] = right[-1] = 1
+        right[row, destinations] = self.shares.data[own]
+        left[:, -1] = (1 - np.bincount(origins, self.shares.data[own], self.regions)).clip(0)
+        left[:, -1] /= self.regions
+        return left, right
 
     def initial(self, users: slice) -> Floats:
         counted, rest = self._matrices(users)

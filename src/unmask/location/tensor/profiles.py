@@ -13,7 +13,7 @@ from unmask.location.tensor.classes import Classes
 from unmask.location.tensor.factors import Factors
 
 # Entries of a (users, regions) array that are worked on at once; these stay in the cache.
-BLOCK_ENTRIES = 1 << 18
+BLOCK_ENTRIES = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
