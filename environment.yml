@@ -8,5 +8,5 @@ dependencies:
   - pip
   - packaging<26
   - pip:
-      - -r requirements.txt
+      - -c requirements.txt
       - -e .
