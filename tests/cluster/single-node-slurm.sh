@@ -65,7 +65,7 @@ jobs=$(scontrol --oneliner show jobs | grep 'Comment=rule_')
 sed -E 's/.*(JobState=\S+).*(TimeLimit=\S+).*(MinMemoryNode=\S+).*Comment=rule_(\S+).*/\4 \1 \2 \3/' \
   <<<"$jobs"
 completed=$(grep -c 'JobState=COMPLETED' <<<"$jobs")
-expected=$(find results/slurm-check/notebooks/*.ipynb data/derived/slurm-check/*.pickle | wc -l)
+expected=$(find results/slurm-check/notebooks data/derived/slurm-check -name '*.ipynb' -o -name '*.pickle' | wc -l)
 [ "$completed" -eq "$expected" ] || fail "Slurm completed $completed jobs, and not $expected."
 [ -s results/slurm-check/report.html ] || fail "The run wrote no report."
 echo "Slurm completed all $completed jobs. The report is results/slurm-check/report.html."
