@@ -56,7 +56,7 @@ def test_the_whole_demo_report_is_sound_and_labelled_as_simulated():
     assert list(faults(DEMO)) == []
     report = BeautifulSoup((DEMO / "report.html").read_text(), "html.parser")
     assert "Simulated data" in report.select_one(".warning").text
-    assert len(report.select("figure img")) == 2
+    assert len(report.select(".finding img")) == 5
     claims = report.select(".claims tbody tr")
     assert claims
     assert all(claim.select("a[href*='#figure-']") for claim in claims)

@@ -1,4 +1,4 @@
-"""`visits`: smoothed visit counts, the simple baseline that the talk lacks."""
+"""`visits`: smoothed visit counts, the simple baseline that Murakami's comparison lacks."""
 
 import numpy as np
 

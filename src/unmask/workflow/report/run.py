@@ -8,15 +8,23 @@ import pandas as pd
 import yaml
 
 from unmask.pages.render import render_page
+from unmask.workflow.judge import LEFT_OUT
 from unmask.workflow.report.comparison import Comparison
 from unmask.workflow.report.markup import markdown
 from unmask.workflow.report.notebooks import INJECTED, Notebook
 from unmask.workflow.report.provenance import Provenance
 
-HEADLINES = ("deanonymization", "perturbation-summary")
+# The claims that open the report, each with its figure.
+FINDINGS = (
+    "talk-emtf-best",
+    "grid-hides-risk",
+    "defence-none-cheap",
+    "marginals",
+    "linkage-plain-misses-rotation",
+)
 SOURCES = {
-    "talk": "The talk on EMTF",
-    "lecture": "The lecture on perturbation",
+    "talk": "Murakami's claims about EMTF",
+    "lecture": "Xiong's claims about perturbation",
     "ours": "Our own findings",
 }
 
@@ -44,6 +52,7 @@ def report_pages(
         for file in files
         if file.suffix == ".png"
     }
+    records = claims.to_dict("records")
     render = partial(
         render_page,
         config=provenance.config,
@@ -65,13 +74,14 @@ def report_pages(
         __package__,
         experiments=experiments,
         figures=figures,
-        headlines={
-            name: (folder / "figures" / f"{name}.png").read_bytes()
-            for name in HEADLINES
-            if name in figures
-        },
+        findings=[
+            (claim, (folder / "figures" / f"{claim['figure']}.png").read_bytes())
+            for name in FINDINGS
+            for claim in records
+            if claim["id"] == name and claim["verdict"] != LEFT_OUT and claim["figure"] in figures
+        ],
         sources=SOURCES,
-        claims=claims.to_dict("records"),
+        claims=records,
         provenance=provenance,
         config_text=yaml.safe_dump(provenance.config, sort_keys=False, default_flow_style=None),
         comparison=comparison,
