@@ -71,6 +71,12 @@ def _descend(
             curvature[i] = penalty * sizes[i]
             slope[i] = -curvature[i] * v[i]
         for n in range(users):
+            # The regions' last step reaches the residual only now: in a large fit the entries
+            # outgrow the cache, and are read once for each component.
+            earlier = by_user[k - 1, n]
+            if k > 0 and earlier > FLOOR:
+                for e in range(starts[n], starts[n + 1]):
+                    residual[e] -= weights[e] * earlier * step[columns[e]]
             old, gain, size = by_user[k, n], 0.0, penalty
             for e in range(starts[n], starts[n + 1]):
                 gain += residual[e] * v[columns[e]]
@@ -91,12 +97,9 @@ def _descend(
             v[i] = new = max(FLOOR, old + relaxation * slope[i] / curvature[i])
             step[i] = new - old
             change += sizes[i] * abs(new - old) / old
-        for n in range(users):
-            if by_user[k, n] > FLOOR:
-                for e in range(starts[n], starts[n + 1]):
-                    residual[e] -= weights[e] * by_user[k, n] * step[columns[e]]
     for n in range(users):
         for e in range(starts[n], starts[n + 1]):
+            residual[e] -= weights[e] * by_user[rank - 1, n] * step[columns[e]]
             user_sums[n] -= residual[e]
             region_sums[columns[e]] -= residual[e]
     return change

@@ -15,7 +15,7 @@ from unmask.compiled import kernel
 LANES = 16
 
 # Unsigned, since numba's test for negative indices keeps loops from being vectorised.
-type Indices = NDArray[np.uint64]
+type Indices = NDArray[np.uint32 | np.uint64]
 
 
 class Rows(NamedTuple):
@@ -28,7 +28,7 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, matrix: sparse.csr_array, rows: Ints, columns: Ints) -> Rows:
         """Some rows and columns of `matrix`, in ascending order. The others must be empty."""
-        renumbered = np.zeros(matrix.shape[1], np.uint64)
+        renumbered = np.zeros(matrix.shape[1], np.uint32)
         renumbered[columns] = np.arange(len(columns))
         starts = np.append(matrix.indptr[rows], matrix.nnz).astype(np.uint64)
         return cls(starts, renumbered[matrix.indices], matrix.data)
