@@ -62,13 +62,14 @@ def test_marginals_cannot_break_a_round_gaussian(rng):
     assert plain_guarantee(truth, estimate).mean() > 0.4
 
 
-def test_packed_sort_matches_ranks(skewed, rng):
+def test_counted_ranks_give_the_misfit_of_a_sort(skewed, rng):
     quantiles, rotations = np.sort(skewed.T), random_rotations(2, 5, rng).astype(np.float32)
-    columns = rotations @ skewed.T
-    expected = np.take_along_axis(quantiles[None], columns.argsort().argsort(), 2) - columns
-    found = Landscape(skewed, quantiles).residuals(rotations)
-    # Values that agree to four digits may swap places.
-    assert np.mean(np.abs(found - expected) < 1e-4) > 0.98
+    landscape, velocity = Landscape(skewed, quantiles), np.zeros_like(rotations)
+    for _ in range(6):
+        found = landscape.walk(rotations, velocity, 0.0, 0.5, rng)
+    expected = np.mean((np.sort(rotations @ skewed.T) - quantiles) ** 2, axis=2)
+    assert found == pytest.approx(expected, rel=0.1, abs=1e-3)
+    assert rotations @ rotations.mT == pytest.approx(np.stack([np.eye(5)] * 2), abs=1e-4)
 
 
 def test_procrustes_matches_scipy_and_beats_least_squares(skewed):

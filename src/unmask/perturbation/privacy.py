@@ -54,7 +54,7 @@ def privacy_table(
     study: Study = Study(),  # noqa: B008  It is immutable.
     seed: int = 0,
     columns: Sequence[str] | None = None,
-    attacks: Iterable[str] = tuple(ATTACKS),
+    attacks: Iterable[str] = ATTACKS,
     rotations: Mapping[str, Sequence[Floats]] | None = None,
     threads: int | None = 1,
     progress: str | None = None,
@@ -64,6 +64,7 @@ def privacy_table(
     `minimum` and `mean` are the strict guarantee, `low` and `high` the range of `minimum` over the
     repeats, and `exact` the share of cells recovered after snapping. `exposed` names the column
     with the lowest guarantee. `rotations` holds any that are already chosen, one for each repeat.
+    `maximum` is the best hidden column's guarantee, and `_se` marks a standard error over repeats.
     """
     truth, attacks = attackable(values), list(attacks)
     numbered = (f"column {place + 1}" for place in range(truth.shape[1]))
@@ -84,6 +85,10 @@ def privacy_table(
     groups = rows.groupby(KEY, sort=False)
     table = groups[MEASURES].mean()
     table[["low", "high", "repeats"]] = groups["minimum"].agg(["min", "max", "size"])
+    table[["mean_low", "mean_high"]] = groups["mean"].agg(["min", "max"])
+    table["maximum"] = groups["maximum"].mean()
+    errors = groups[["minimum", "mean", "maximum", "plain_minimum", "exact"]].sem()
+    table = table.join(errors.add_suffix("_se"))
     table[["level", "known"]] = groups[["level", "known"]].first()
     table["exposed"] = [names[np.mean(list(each), axis=0).argmin()] for _, each in groups["each"]]
     return table.reset_index()
@@ -114,7 +119,7 @@ def score(truth: Floats, estimate: Floats, knowledge: Nothing) -> dict[str, Any]
     seen = knowledge.seen_values()
     exact = exact_share(truth, estimate if seen is None else snap(estimate, seen))
     measures = strict.min(), strict.mean(), plain.min(), plain.mean(), exact
-    return {**dict(zip(MEASURES, measures, strict=True)), "each": each}
+    return {**dict(zip(MEASURES, measures, strict=True)), "maximum": strict.max(), "each": each}
 
 
 def known_counts(records: int, columns: int) -> dict[str, int]:
@@ -136,7 +141,7 @@ def _releases(
 ) -> Iterator[Release]:
     for name in study.perturbations:
         for repeat in range(study.repeats):
-            if not (study.sigmas_of(name) and _attacks_on(name, repeat, attacks, study)):
+            if not (study.sigmas_of(name) and _attacks_on(name, False, attacks, study)):
                 continue
             if name in chosen:
                 rotation = chosen[name][repeat]
@@ -146,9 +151,12 @@ def _releases(
             yield from (Release(name, sigma, repeat, rotation) for sigma in study.sigmas_of(name))
 
 
-def _attacks_on(perturbation: str, repeat: int, attacks: list[str], study: Study) -> list[str]:
-    """A search starts from random rotations, so which one it faces makes no difference."""
-    searched = perturbation == study.swept and repeat == 0
+def _attacks_on(perturbation: str, again: bool, attacks: list[str], study: Study) -> list[str]:
+    """A search starts from random rotations, so which one it faces makes no difference.
+
+    It is repeated only at the reference sigma, on which verdicts rest.
+    """
+    searched = perturbation == study.swept and not again
     return [name for name in attacks if searched or not ATTACKS[name].searches]
 
 
@@ -160,7 +168,8 @@ def _attack(
         release.sigma, release.rotation, scaling=None, random_state=stream(seed, "release", *labels)
     )
     released = mechanism.fit_transform(truth)
-    attacks = _attacks_on(release.perturbation, release.repeat, attacks, study)
+    again = release.repeat > 0 and release.sigma != study.reference_sigma
+    attacks = _attacks_on(release.perturbation, again, attacks, study)
     # The same records are known at every sigma, so that curves differ by the noise alone.
     shuffled = stream(seed, "known", release.repeat).permutation(len(truth))
     levels = {ATTACKS[name].knows for name in attacks}

@@ -4,20 +4,26 @@ Matching sorted columns to their quantiles and then turning towards that match s
 steps. Momentum and heat carry a rotation out of such dips, and the fitter replace the less fit.
 """
 
+from typing import Any
+
 import numpy as np
 
 from unmask.arrays import Floats
+from unmask.compiled import kernel, subroutine
 from unmask.perturbation.attacks.matching import match_components
-from unmask.perturbation.matrices import single, turned
+from unmask.perturbation.matrices import single
 
-# A sort key holds a record's number in its lowest bits, which must leave it enough precision.
-MAX_RECORDS = 2**13
+# In standard deviations. Values are ranked by counting them into bins, several times as fast as
+# a sort, and values in one bin tie.
+BIN_WIDTH = 0.06
+MARGIN = 0.3
 STRIDE = 2.0
 MOMENTUM = 0.95
-COOLING_STEPS = 40
-REMATCH_EVERY = 40
-SELECT_EVERY = 100
+STAGE_STEPS = 50
 REPLACED_SHARE = 1 / 8
+
+type Tally = tuple[Any, Any, Floats]
+"""Room for each record's bin, and for each bin's count and mean quantile."""
 
 
 class Landscape:
@@ -29,36 +35,49 @@ class Landscape:
     def __init__(self, points: Floats, quantiles: Floats) -> None:
         self.points, self.quantiles = single(points), single(quantiles)
         self._transposed = single(points.T)
+        self._cumulative = np.cumulative_sum(quantiles, axis=1, include_initial=True)
+        self._lowest = single(quantiles[:, 0] - MARGIN)
+        self._last_bin = single((np.ptp(quantiles, axis=1) + 2 * MARGIN) // BIN_WIDTH)
         variances = self.points.var(axis=0)
         # Turning two axes into each other moves the columns by the sum of their variances.
-        self.mobility = 2 / (variances[:, None] + variances + 0.2)
-
-    def columns(self, rotations: Floats) -> Floats:
-        """(rotations, columns, records)"""
-        flat = rotations.reshape(-1, rotations.shape[-1]) @ self._transposed
-        return flat.reshape(*rotations.shape[:-1], -1)
-
-    def residuals(self, rotations: Floats) -> Floats:
-        """For each value, the quantile of its rank less the value itself."""
-        columns, records = self.columns(rotations), len(self.points)
-        # Sorting values that carry their own positions is about twice as fast as argsort.
-        mask = (1 << (records - 1).bit_length()) - 1
-        keys = columns.view(np.int32) & ~mask
-        keys |= np.arange(records, dtype=np.int32)
-        keys.view(np.float32).sort()
-        keys &= mask
-        places = keys + np.arange(0, keys.size, records).reshape(*keys.shape[:-1], 1)
-        matched = np.empty_like(columns)
-        matched.ravel()[places] = self.quantiles
-        matched -= columns
-        return matched
+        self._mobility = 2 / (variances[:, None] + variances + 0.2)
 
     def rematched(self, rotations: Floats) -> Floats:
         """Each rotation with its rows in the order, and with the signs, that fit best."""
-        matches = (match_components(each, self.quantiles) for each in self.columns(rotations))
+        matches = (match_components(each @ self._transposed, self.quantiles) for each in rotations)
         return np.stack(
             [r[rows] * signs[:, None] for r, (rows, signs) in zip(rotations, matches, strict=True)]
         )
+
+    def walk(
+        self,
+        rotations: Floats,
+        velocity: Floats,
+        temperature: float,
+        softening: float,
+        rng: np.random.Generator,
+    ) -> Floats:
+        """Move in place for one stage. Returns each column's misfit over its second half."""
+        misfits = np.zeros(rotations.shape[:2])
+        momentum = MOMENTUM if temperature else 0.75
+        # Uniform kicks are quicker to draw than Gaussian ones, and the momentum sums many of them.
+        kicks = single(np.sqrt(24 * temperature * (1 - momentum) / STRIDE * self._mobility))
+        data = self.points, self._transposed, self._cumulative, self._lowest, self._last_bin
+        dynamics = self._mobility, kicks, momentum, softening
+        room = int(self._last_bin.max()) + 1
+        tally = (
+            np.empty(len(self.points), np.uint32),
+            np.zeros(room, np.uint32),
+            np.empty(room, np.float32),
+        )
+        work = (
+            np.empty_like(self._transposed),
+            np.empty((3, *kicks.shape), np.float32),
+            np.empty(len(kicks)),
+        )
+        for rotation, speed, misfit in zip(rotations, velocity, misfits, strict=True):
+            _walk(rotation, speed, misfit, data, dynamics, tally, work, rng)
+        return misfits
 
 
 def anneal(
@@ -70,35 +89,19 @@ def anneal(
 ) -> tuple[float, Floats]:
     """The lowest mean squared misfit in the population once it has cooled, and its rotation.
 
-    The lower `softening` is, the more one right column counts against many fair ones.
+    Each temperature lasts one stage. The objective is the sum of the logarithms of the columns'
+    misfits: the lower `softening` is, the more one right column counts against many fair ones.
     """
-    rotations, records = single(rotations), len(landscape.points)
-    velocity, unfitness = np.zeros_like(rotations), np.zeros(len(rotations))
-    # Uniform kicks are quicker to draw than Gaussian ones, and the momentum sums many of them.
-    kick = np.sqrt(12 * (1 - MOMENTUM) / STRIDE * landscape.mobility)
-    for step, temperature in enumerate([*temperatures.tolist(), *[0.0] * COOLING_STEPS]):
-        if step % SELECT_EVERY == 0 and step and temperature:
-            _select(rotations, velocity, unfitness)
-        if step % REMATCH_EVERY == 0:
+    rotations = single(rotations)
+    velocity = np.zeros_like(rotations)
+    for stage, temperature in enumerate([*temperatures.tolist(), 0.0]):
+        if stage < 8 or stage % 2 == 0:
             rotations = landscape.rematched(rotations)
-        residuals = landscape.residuals(rotations)
-        misfits = np.vecdot(residuals, residuals) / records
-        # The objective is the sum of these values' logarithms; `weights` is its derivative.
-        softened = misfits + softening * misfits.mean() + 1e-4
-        if step % SELECT_EVERY > SELECT_EVERY // 2:
-            unfitness += np.log(softened).sum(axis=1)
-        weights = 1 / softened
-        weights /= records * weights.mean(axis=1, keepdims=True)
-        pull = (residuals.reshape(-1, records) @ landscape.points).reshape(rotations.shape)
-        force = landscape.mobility * (rotations.mT @ (weights[..., None] * pull))
-        force += temperature**0.5 * kick * (rng.random(force.shape, np.float32) - 0.5)
-        velocity *= MOMENTUM if temperature else 0.75
-        velocity += STRIDE / 2 * (force - force.mT)
-        # A longer step would leave the orthogonal group for good.
-        velocity /= np.maximum(1, 2 * np.sqrt(np.vecdot(velocity, velocity).max(axis=1)))[
-            :, None, None
-        ]
-        rotations = turned(rotations, velocity)
+        misfits = landscape.walk(rotations, velocity, temperature, softening, rng)
+        if stage % 2 and temperature:
+            _select(
+                rotations, velocity, np.log(misfits + softening * misfits.mean() + 1e-4).sum(axis=1)
+            )
     best = misfits.mean(axis=1).argmin()
     return float(misfits[best].mean()), rotations[best]
 
@@ -109,4 +112,97 @@ def _select(rotations: Floats, velocity: Floats, unfitness: Floats) -> None:
     count = int(np.ceil(REPLACED_SHARE * (len(order) - 1)))
     fittest, weakest = order[:count], order[::-1][:count]
     rotations[weakest], velocity[weakest] = rotations[fittest], -velocity[fittest]
-    unfitness[:] = 0
+
+
+@subroutine
+def _residuals(
+    column: Floats, cumulative: Floats, lowest: float, last_bin: float, tally: Tally
+) -> float:
+    """Replace each value by the quantile of its rank less itself. Returns their mean square."""
+    bins, counts, targets = tally
+    zero = np.float32(0)
+    for record in range(len(column)):
+        place = (column[record] - lowest) * np.float32(1 / BIN_WIDTH)
+        bins[record] = np.int32(min(max(place, zero), last_bin))
+    for record in range(len(column)):
+        counts[bins[record]] += 1
+    below = np.uint64(0)  # Unsigned indices need no check for wrapping around.
+    for b in range(int(last_bin) + 1):
+        above = below + counts[b]
+        targets[b] = np.float32(cumulative[above] - cumulative[below]) / np.float32(
+            max(counts[b], 1)
+        )
+        below, counts[b] = above, 0
+    squares = zero
+    for record in range(len(column)):
+        column[record] = targets[bins[record]] - column[record]
+    for record in range(len(column)):
+        squares += column[record] * column[record]
+    return float(squares) / len(column)
+
+
+@kernel
+def _walk(
+    rotation: Floats,
+    velocity: Floats,
+    misfits: Floats,
+    data: tuple[Floats, ...],
+    dynamics: tuple[Floats, Floats, float, float],
+    tally: Tally,
+    work: tuple[Floats, ...],
+    rng: np.random.Generator,
+) -> None:
+    points, transposed, cumulative, lowest, last_bin = data
+    mobility, kicks, momentum, softening = dynamics
+    columns, squares, weights = work
+    size, records = columns.shape
+    pull, force, moved = squares[0], squares[1], squares[2]
+    for step in range(STAGE_STEPS):
+        np.dot(rotation, transposed, columns)
+        total = 0.0
+        for j in range(size):
+            weights[j] = _residuals(columns[j], cumulative[j], lowest[j], last_bin[j], tally)
+            total += weights[j]
+            if step >= STAGE_STEPS // 2:
+                misfits[j] += weights[j] / (STAGE_STEPS // 2)
+        floor, total = softening * total / size + 1e-4, 0.0
+        for j in range(size):
+            weights[j] = 1 / (weights[j] + floor)
+            total += weights[j]
+        np.dot(columns, points, pull)
+        for j in range(size):
+            weight = np.float32(weights[j] * size / total / records)
+            for a in range(size):
+                pull[j, a] *= weight
+        np.dot(rotation.T, pull, force)
+        for a in range(size):
+            for b in range(a):
+                push = mobility[a, b] * (force[a, b] - force[b, a]) + kicks[a, b] * (
+                    rng.random() - 0.5
+                )
+                velocity[a, b] = momentum * velocity[a, b] + STRIDE / 2 * push
+                velocity[b, a] = -velocity[a, b]
+        _turn(rotation, velocity, force, moved)
+
+
+@subroutine
+def _turn(rotation: Floats, velocity: Floats, gram: Floats, moved: Floats) -> None:
+    """`matrices.turned` in place, with a brake: a long step would leave the orthogonal group."""
+    size, longest = len(rotation), 0.0
+    for a in range(size):
+        length = 0.0
+        for b in range(size):
+            length += velocity[a, b] ** 2
+        longest = max(longest, length)
+    brake = np.float32(1 / max(1, 2 * np.sqrt(longest)))
+    np.dot(rotation, velocity, moved)
+    for a in range(size):
+        for b in range(size):
+            velocity[a, b] *= brake
+            rotation[a, b] += brake * moved[a, b]
+    for _ in range(2):
+        np.dot(rotation.T, rotation, gram)
+        np.dot(rotation, gram, moved)
+        for a in range(size):
+            for b in range(size):
+                rotation[a, b] += np.float32(0.5) * (rotation[a, b] - moved[a, b])

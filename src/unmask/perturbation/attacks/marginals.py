@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from unmask.arrays import Floats
-from unmask.perturbation.attacks.annealing import MAX_RECORDS, Landscape, anneal
+from unmask.perturbation.attacks.annealing import BIN_WIDTH, STAGE_STEPS, Landscape, anneal
 from unmask.perturbation.attacks.knowledge import Distributions
 from unmask.perturbation.matrices import (
     centred,
@@ -18,7 +19,7 @@ from unmask.perturbation.matrices import (
 
 class Round(NamedTuple):
     work: float
-    """At most this many cells are sorted, whatever the size of the table."""
+    """At most this many cells are ranked, whatever the size of the table."""
     population: int
     steps: int
     heat: tuple[float, float]
@@ -33,23 +34,33 @@ class Round(NamedTuple):
     ) -> tuple[float, Floats]:
         """Anneal random rotations, or copies of `start`."""
         sorts = effort * self.work / landscape.points.size
-        steps = int(np.clip(sorts, 50, self.steps))
+        steps = int(np.clip(sorts, STAGE_STEPS, self.steps))
         population = int(np.clip(sorts / steps, 1, max(1, effort) * self.population))
         if start is None:
             rotations = random_rotations(population, len(landscape.quantiles), rng)
         else:
             rotations = np.repeat(start[None], population, axis=0)
-        return anneal(landscape, rotations, np.geomspace(*self.heat, steps), self.softening, rng)
+        temperatures = np.geomspace(*self.heat, steps // STAGE_STEPS)
+        return anneal(landscape, rotations, temperatures, self.softening, rng)
 
 
 # Discrete or skewed columns fall to the first. Smooth ones stand out from false fits by so little
 # that the population has to linger at the temperature where the true rotation is just stable.
 QUICK = Round(2e7, 4, 260, (1e-2, 3e-4), softening=0.15)
 LONG = Round(1.1e8, 4, 3000, (1.8e-3, 3e-4))
-WIDE = Round(7.5e8, 64, 5000, (1.3e-3, 4e-4), softening=0.15)
+WIDE = Round(6e8, 48, 5000, (1.3e-3, 4e-4), softening=0.15)
 REHEAT = Round(4e7, 8, 800, (9e-4, 2e-4), softening=0.15)
 # A share of the variance. Above it, the default effort is too little for the wide round to pay.
 SLIGHT_NOISE = 0.025
+HEAVY_NOISE = 0.08
+# With more records than this for each angle of the rotation, the shorter rounds suffice.
+FEW_RECORDS = 5
+# One of many independent searches, whose results are averaged.
+DRAW = Round(6e6, 3, 200, (1e-2, 1e-3), softening=0.15)
+DRAWS = 12
+# A rotation counts in the average if its misfit is at most this many times the best.
+PLAUSIBLE = 1.5
+MAX_RECORDS = 2**13
 NOISE_DRAWS = 8
 POLISHING_STEPS = 10
 
@@ -59,7 +70,8 @@ def marginals(
 ) -> Floats:
     """Search in ever longer rounds, until the fit is as good as the noise allows or two agree.
 
-    `effort` multiplies the work of each round.
+    Where no rotation stands out, as with a sample's distributions, the estimate is the mean of
+    those that fit: it keeps what they agree on. `effort` multiplies the work of each round.
     """
     variances, axes = principal_axes(covariance_of(released))
     scores, scale = centred(released) @ axes, np.sqrt(variances.mean()) or 1.0
@@ -68,16 +80,42 @@ def marginals(
     # A rotation keeps the total variance, so what the release has in excess is the noise's.
     noise = max(float(np.mean(points**2) - np.mean(sharp**2)), 0.0)
     quantiles, floor = _blurred(sharp, noise, rng)
-    # A sample's quantiles are so far off that false rotations fit as well; searching on is futile.
-    rounds = [QUICK, QUICK, LONG, LONG] if known.exact else [QUICK]
-    if known.exact and noise < effort * SLIGHT_NOISE:
-        rounds.append(WIDE)
-    rotation = _search(Landscape(points, quantiles), rounds, floor, effort, rng)
+    landscape = Landscape(points, quantiles)
+    if known.exact:
+        found, settled = _search(
+            landscape, _rounds(*points.shape, noise, effort), floor, effort, rng
+        )
+    else:
+        # A sample's quantiles are so far off that a longer search only finds better false fits.
+        found, settled = [DRAW.run(landscape, effort, rng) for _ in range(DRAWS)], False
+    found.sort(key=lambda result: result[0])
+    fitting = [rotation for misfit, rotation in found if misfit <= PLAUSIBLE * found[0][0]]
+    polished = [_polished(each, points, quantiles) for each in fitting[: 1 if settled else None]]
+    mean = np.mean([_aligned(each, polished[0], variances) for each in polished], axis=0)
+    return np.asarray(scores @ mean.T + known.sorted_columns.mean(axis=0))
+
+
+def _rounds(records: int, columns: int, noise: float, effort: float) -> list[Round]:
+    if noise > effort * HEAVY_NOISE:
+        return [QUICK, QUICK, QUICK, LONG]
+    hard = records < effort * FEW_RECORDS * columns * (columns - 1) / 2
+    return [QUICK, QUICK, LONG, LONG] + [WIDE] * 3 * (hard and noise < effort * SLIGHT_NOISE)
+
+
+def _polished(rotation: Floats, points: Floats, quantiles: Floats) -> Floats:
+    """Alternate an exact sort with a Procrustes step, in double precision."""
+    matched = np.empty_like(quantiles)
     for _ in range(POLISHING_STEPS):
-        matched = np.empty_like(quantiles)
         np.put_along_axis(matched, (rotation @ points.T).argsort(axis=1), quantiles, axis=1)
         rotation = nearest_orthogonal(matched @ points)
-    return np.asarray(scores @ rotation.T + known.sorted_columns.mean(axis=0))
+    return rotation
+
+
+def _aligned(rotation: Floats, best: Floats, variances: Floats) -> Floats:
+    """Columns with like distributions may have swapped places or signs: follow those of `best`."""
+    overlap = (best * variances) @ rotation.T
+    rows, chosen = linear_sum_assignment(np.abs(overlap), maximize=True)
+    return np.asarray(rotation[chosen] * np.copysign(1, overlap[rows, chosen])[:, None])
 
 
 def _blurred(quantiles: Floats, variance: float, rng: np.random.Generator) -> tuple[Floats, float]:
@@ -99,7 +137,8 @@ def _search(
     floor: float,
     effort: float,
     rng: np.random.Generator,
-) -> Floats:
+) -> tuple[list[tuple[float, Floats]], bool]:
+    """Each round's misfit and rotation, and whether the best of them is beyond doubt."""
     found: list[tuple[float, Floats]] = []
     for each in rounds:
         misfit, rotation = each.run(landscape, effort, rng)
@@ -108,9 +147,9 @@ def _search(
         if each is not QUICK:
             # A near miss has a few columns of similar shape mixed up, which reheating sorts out.
             found.append(REHEAT.run(landscape, effort, rng, start=_best(found)[1]))
-        if confirmed or _best(found)[0] <= floor + 5e-5:
-            break
-    return _best(found)[1]
+        if confirmed or _best(found)[0] <= floor + BIN_WIDTH**2 / 12 + 5e-5:
+            return found, True
+    return found, False
 
 
 def _best(found: list[tuple[float, Floats]]) -> tuple[float, Floats]:

@@ -23,6 +23,8 @@ class Attack:
     knows: type[Nothing]
     method: Callable[..., Floats]
     """Takes the release, the knowledge and a generator."""
+    title: str = ""
+    """What legends call it; by default, its name."""
     searches: bool = False
     """A long search: it takes an `effort`, and the study runs it on fewer releases."""
 
@@ -41,11 +43,17 @@ class Attack:
 
 
 ATTACKS = {
-    "naive": Attack(Nothing, lambda released, known, rng: released),
-    "spectral": Attack(Nothing, lambda released, known, rng: spectral_filter(released)),
-    "ica": Attack(Distributions, ica),
-    "marginals": Attack(Distributions, marginals, searches=True),
-    "pca": Attack(Covariance, pca),
-    "distance": Attack(Records, lambda released, known, rng: distance(released, known)),
-    "procrustes": Attack(Records, lambda released, known, rng: procrustes(released, known)),
+    "naive": Attack(Nothing, lambda released, known, rng: released, "Release taken as it is"),
+    "spectral": Attack(
+        Nothing, lambda released, known, rng: spectral_filter(released), "Spectral filter"
+    ),
+    "ica": Attack(Distributions, ica, "Independent components"),
+    "marginals": Attack(Distributions, marginals, "Distribution matching", searches=True),
+    "pca": Attack(Covariance, pca, "Principal components"),
+    "distance": Attack(
+        Records, lambda released, known, rng: distance(released, known), "Least squares"
+    ),
+    "procrustes": Attack(
+        Records, lambda released, known, rng: procrustes(released, known), "Procrustes fit"
+    ),
 }
