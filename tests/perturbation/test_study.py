@@ -14,7 +14,8 @@ from unmask.experiments.table_privacy.config import Perturbation
 from unmask.experiments.table_privacy.run import draw_rotations, rotation_table, translation_table
 from unmask.experiments.table_utility.run import lemma_bound, projection_table
 from unmask.figures import perturbation as figures
-from unmask.perturbation import Study, privacy_table, summary_table, utility_table
+from unmask.perturbation import ATTACKS, Nothing, Study, privacy_table, summary_table, utility_table
+from unmask.perturbation.attacks.registry import Attack
 from unmask.perturbation.folds import split
 from unmask.perturbation.privacy import KEY
 from unmask.workflow.derived.tables import coded
@@ -82,12 +83,18 @@ def test_summary_takes_the_strongest_attack_that_the_knowledge_allows(privacy, u
 
 def test_figures_draw_the_tables_values(privacy, utility):
     summary = summary_table(privacy, utility, "optimised")
-    (axes,) = figures.privacy_against_utility(summary).axes
+    axes = figures.privacy_against_utility(summary).axes[0]
     drawn = {line.get_label(): list(line.get_ydata()) for line in axes.lines}
-    assert drawn["knows records"] == summary.query("level == 'records'")["minimum"].tolist()
-    three = pd.concat([privacy.assign(dataset=name) for name in "abc"])
-    panels = figures.guarantee_against_sigma(three, "optimised").axes
-    assert [axes.get_title() for axes in panels] == ["a", "b", "c"]
+    assert drawn["Knows some records"] == summary.query("level == 'records'")["minimum"].tolist()
+
+
+def test_a_registered_attack_reaches_tables_and_figures(monkeypatch, iris, utility):
+    oracle = Attack(Nothing, lambda released, known, rng: iris.values, "Peeking")
+    monkeypatch.setitem(ATTACKS, "peek", oracle)
+    privacy = privacy_table(iris.values, STUDY.but(sigmas=[0.1], search_effort=0.01))
+    assert set(summary_table(privacy, utility, "optimised")["attack"]) == {"peek"}
+    axes = figures.guarantee_against_sigma(privacy, "optimised").axes[0]
+    assert "Knows nothing: Peeking" in [label.get_text() for label in axes.get_yticklabels()]
 
 
 def test_naive_error_has_its_closed_form(wine):

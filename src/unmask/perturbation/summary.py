@@ -10,19 +10,19 @@ RELEASE = ["dataset", "perturbation", "sigma"]
 INVARIANT_PREDICTORS = ["knn", "svm", "linear", "ridge"]
 
 
-def strongest_attacks(
-    privacy: pd.DataFrame, by: list[str], measure: str = "minimum"
-) -> pd.DataFrame:
-    """For each group, the row that leaves the lowest guarantee."""
-    negated = privacy.assign(exposure=-privacy[measure])
-    return strongest(negated, by, measures=["exposure"]).drop(columns="exposure")
+def strongest_attacks(privacy: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """For each group, the row with the lowest strict minimum, and then the lowest mean."""
+    # Without noise several attacks recover a column, and differ there only by rounding.
+    negated = privacy.assign(first=-privacy["minimum"].round(6), second=-privacy["mean"])
+    return strongest(negated, by, measures=["first", "second"])[list(privacy)]
 
 
 def summary_table(privacy: pd.DataFrame, utility: pd.DataFrame, perturbation: str) -> pd.DataFrame:
     """One row for each sigma and level, and for each `dataset` if the tables have that column.
 
     The strongest attack leaves the lowest strict minimum, of all that the knowledge allows.
-    `original` and `perturbed` are the mean score of the invariant predictors.
+    `original` and `perturbed` are the mean score of the invariant predictors. `sampled_minimum`
+    and `sampled_mean` are what is left if the distributions are only those of a sample.
     """
     key = [name for name in RELEASE if name in privacy]
     rows = privacy[privacy["perturbation"] == perturbation].reset_index(drop=True)
@@ -34,4 +34,9 @@ def summary_table(privacy: pd.DataFrame, utility: pd.DataFrame, perturbation: st
     predictors = utility[utility["model"].isin(INVARIANT_PREDICTORS)]
     scores = predictors.groupby([*key, "metric"], as_index=False)[["original", "perturbed"]].mean()
     table = pd.concat(chosen)[kept].merge(scores, on=key)
+    # Exact distributions are the attacker's best case, so the other is given beside it.
+    inexact = rows[~rows["knowledge"].str.startswith("exact")]
+    sampled = strongest_attacks(inexact[inexact["level"].isin(["nothing", "distributions"])], key)
+    sampled = sampled.set_index(key)[["minimum", "mean"]].add_prefix("sampled_").reset_index()
+    table = table.merge(sampled.assign(level="distributions"), "left", on=[*key, "level"])
     return table.sort_values(key, kind="stable", ignore_index=True)

@@ -68,7 +68,7 @@ def spectral_filtering(spectra: pd.DataFrame, ranks: pd.DataFrame, tables: pd.Da
     for index, (release, rows) in enumerate(tables.groupby("release", sort=False)):
         for variance, dots in rows.groupby("variance", sort=False):
             style = {**nth_style(index), **_hollow_if_estimated(variance), "linestyle": "none"}
-            places = np.arange(len(dots)) + 0.25 * index - 0.125
+            places = np.arange(len(dots)) + 0.25 * (index - 1)
             by_table.plot(dots.error, places, label=f"{release}, variance {variance}", **style)
     names = tables.dataset.unique()
     by_table.axvline(1, **REFERENCE)
@@ -76,7 +76,7 @@ def spectral_filtering(spectra: pd.DataFrame, ranks: pd.DataFrame, tables: pd.Da
     by_table.set(title="Real tables: error", xlabel=LEFT, ylim=(len(names) - 0.5, -0.5))
     by_table.set_xscale("log", base=2)
     by_table.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
-    shared_legend(figure, [by_table], 4)
+    shared_legend(figure, [by_table], 3)
     return figure
 
 

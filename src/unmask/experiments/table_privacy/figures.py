@@ -1,15 +1,19 @@
 """What the translation and the choice of rotation hide."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from unmask.figures.theme import REFERENCE, band, nth_style, panels, shared_legend
+from unmask.figures.theme import REFERENCE, band, nth_style, panels
 from unmask.perturbation.guarantee import UNRELATED
 
-HATCHES = ("", "///", "---", "|||", "")
+ROTATIONS = {
+    "worst": "Worst of the random draws",
+    "random": "Random",
+    "naive-optimised": "Chen and Liu: rows reordered",
+    "lecture-optimised": "Chen and Liu: also tested against ICA",
+    "optimised": "Ours: gradient descent",
+}
 
 
 def error_against_distance(translation: pd.DataFrame) -> Figure:
@@ -23,29 +27,28 @@ def error_against_distance(translation: pd.DataFrame) -> Figure:
 
 
 def guarantee_by_rotation(rotations: pd.DataFrame) -> Figure:
-    """The lecture's figure is the one at the bottom left."""
-    figure, all_axes = panels(2, 2, (9, 4.7), sharex=True, sharey=True)
-    names = rotations.dataset.unique()
-    attackers = {"naive": "naive", "both": "the better of naive and ICA"}
-    cells = [(attack, measure) for attack in attackers for measure in ("plain", "strict")]
-    for axes, (attack, measure) in zip(all_axes, cells, strict=True):
-        kinds = rotations[rotations.attack == attack].groupby("perturbation", sort=False)
-        width = 0.85 / len(kinds)
-        for index, (kind, rows) in enumerate(kinds):
-            places = np.arange(len(names)) + (index - (len(kinds) - 1) / 2) * width
-            colour = "k" if kind == "optimised" else nth_style(index + 1)["color"]
-            style: dict[str, Any] = {
-                "color": colour,
-                "hatch": HATCHES[index],
-                "edgecolor": "white",
-                "lw": 0,
-            }
-            axes.bar(places, rows[measure], width, label=kind, **style)
-            axes.vlines(places, rows[f"{measure}_low"], rows[f"{measure}_high"], "#555555", lw=0.7)
-        axes.axhline(UNRELATED, label="unrelated guess", **REFERENCE)
-        axes.set_title(f"{measure} guarantee against {attackers[attack]}")
-        axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
-        axes.grid(axis="x", visible=False)
-    figure.supylabel("Guarantee of the weakest column")
-    shared_legend(figure, all_axes, 6)
+    """Bars are means over the tables, and dots the tables."""
+    figure, all_axes = panels(1, 3, (9.6, 3.1), sharex=True, sharey=True)
+    attackers = [
+        ("naive", "plain", "Takes each column as it is"),
+        ("naive", "strict", "May reorder and negate columns"),
+        ("both", "strict", "May also run ICA"),
+    ]
+    for axes, (attack, measure, title) in zip(all_axes, attackers, strict=True):
+        for place, kind in enumerate(ROTATIONS):
+            left = rotations[measure][
+                (rotations.attack == attack) & (rotations.perturbation == kind)
+            ]
+            colour = nth_style(0)["color"] if kind == "optimised" else "#BBBBBB"
+            axes.barh(place, left.mean(), 0.7, color=colour)
+            axes.plot(left, np.full(len(left), place), "k.", ms=3)
+        axes.axvline(UNRELATED, **REFERENCE)
+        axes.set_title(title)
+        axes.grid(axis="y", visible=False)
+    all_axes[0].set_yticks(range(len(ROTATIONS)), list(ROTATIONS.values()))
+    all_axes[0].invert_yaxis()
+    figure.suptitle("What the choice of rotation hides from three attackers (a dot for each table)")
+    figure.supxlabel(
+        "Privacy guarantee of the most exposed column (0 = fully recovered; dotted: blind guess)"
+    )
     return figure
