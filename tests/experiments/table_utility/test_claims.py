@@ -5,11 +5,13 @@ from itertools import product
 import pandas as pd
 import pytest
 
+from unmask.experiments.additive_noise import claims as additive
 from unmask.experiments.table_privacy import claims as perturbation
 from unmask.experiments.table_utility import claims as lecture
+from unmask.experiments.tablewise import verdicts
 from unmask.perturbation.protocol import ROTATIONS
 
-CLAIMS = lecture.CLAIMS + perturbation.CLAIMS
+CLAIMS = additive.CLAIMS + lecture.CLAIMS + perturbation.CLAIMS
 
 
 def grid(**columns):
@@ -26,14 +28,13 @@ def agreeing():
     scaling = grid(dataset=names, sigma=[0.1], scaling=["range"], original=[0.9])
     rotations = grid(dataset=names, attack=["naive", "ica"], perturbation=ROTATIONS)
     rotations["plain"] = [0.3, 0.8, 0.7, 0.4, 0.2, 0.2, 0.4, 0.2] * 2
-    rotations["plain_low"] = rotations["plain_high"] = rotations["plain"]
     privacy = grid(
         dataset=names,
         perturbation=["random", "optimised"],
         sigma=[0, 0.1],
         attack=["naive", "spectral", "ica", "pca", "marginals", "distance", "procrustes"],
         knowledge=[
-            *("exact distributions", "exact covariance"),
+            *("nothing", "exact distributions", "sampled distributions", "exact covariance"),
             *("5% of records", "3d records", "3d unpaired records"),
         ],
     )
@@ -43,16 +44,20 @@ def agreeing():
         "reconstruction": reconstruction,
         "additive": additive.assign(accuracy=[0.9, 0.8, 0.6] * 2),
         "spectral-rank": grid(rank=[1, 40], variance=["known"]).assign(error=[0.2, 1.0]),
-        "spectral": grid(dataset=names, release=["geometric"], error=[1.0]),
+        "spectral": grid(
+            dataset=names, release=["geometric, equal noise"], variance=["estimated"], error=[1.0]
+        ),
         "utility": utility.assign(original=0.9, perturbed=[0.9, 0.9, 0.8] * 4),
         "scaling": scaling.assign(boolean=[True, False], perturbed=[0.8, 0.9]),
         "translation": grid(release=["RX", "RX + T"], distance=[0.3, 2]).assign(
             error=[0.4, 3, 1.1, 3]
         ),
         "rotations": rotations.assign(strict=[0.2, 0.2, 0.2, 0.4] * 4),
-        "privacy": privacy.assign(minimum=left, mean=left, plain_minimum=left, exact=1.0),
+        "privacy": privacy.assign(
+            minimum=left, mean=left, maximum=left, plain_minimum=left, exact=1.0
+        ),
         "lemma": pd.DataFrame({"k": [2, 256], "worst": [2, 0.2], "bound": [None, 0.3]}),
-        "projection": grid(dataset=names, halved=[True], spread=[0.05]),
+        "projection": grid(dataset=names, halved=[True], spread=[0.05], expected_spread=[0.05]),
     }
 
 
@@ -68,12 +73,12 @@ CONTRADICTIONS = {
     "translation-hides-origin": ("release == 'RX + T'", "error", 0.5),
     "fast-opt": ("perturbation == 'naive-optimised'", "plain", 0.25),
     "ica-dependent-columns": ("attack == 'ica'", "mean", 0.1),
-    "rotation-against-ica": ("perturbation == 'lecture-optimised'", "plain_low", 0.15),
+    "rotation-against-ica": ("perturbation == 'lecture-optimised'", "plain", 0.15),
     "distance-inference": ("attack == 'distance'", "plain_minimum", 0.01),
     "noise-against-records": ("attack == 'distance'", "plain_minimum", 0.06),
-    "geometric-noise-stays": ("release == 'geometric'", "error", 0.8),
+    "geometric-noise-stays": ("error > 0", "error", 0.8),
     "pca-breaks": ("attack == 'pca'", "mean", 0.2),
-    "geometric-noise-cheap": ("sigma > 0 and model == 'svm'", "perturbed", 0.85),
+    "geometric-noise-cheap": ("sigma > 0", "perturbed", 0.85),
     "boolean-sensitive": ("not boolean", "perturbed", 0.7),
     "johnson-lindenstrauss": ("k == 256", "worst", 0.4),
     "projection-distances": ("halved", "spread", 0.2),
@@ -82,20 +87,28 @@ CONTRADICTIONS = {
     "plain-guarantee-gamed": ("perturbation == 'naive-optimised'", "strict", 0.5),
     "gradient-optimiser": ("perturbation == 'optimised'", "strict", 0.29),
     "optimiser-limit": ("attack == 'spectral'", "minimum", 0.3),
-    "procrustes": ("attack == 'procrustes'", "minimum", 0.06),
+    "procrustes": ("attack == 'procrustes'", "maximum", 0.12),
     "unpaired-records": ("knowledge == '3d unpaired records'", "mean", 0.2),
     "snapping": ("dataset == 'a'", "exact", 0.9),
     "marginals": ("attack == 'marginals'", "mean", 0.2),
-    "rotation-irrelevant": ("perturbation == 'optimised'", "minimum", 0.07),
+    "rotation-irrelevant": ("perturbation == 'optimised'", "mean", 0.07),
+    "marginals-sampled": ("knowledge == 'sampled distributions'", "mean", 0.2),
 }
 
 
-def verdict(claim, where=None, column=None, value=None):
+def with_intervals(table, error=0.0):
+    errors = {f"{column}_se": error for column in table}
+    for column in {"error", "perturbed"} & set(table):
+        table = table.assign(low=table[column] - error, high=table[column] + error)
+    return table.assign(repeats=3, **errors)
+
+
+def verdict(claim, where=None, column=None, value=None, error=0.0):
     tables = agreeing()
     first, *others = (tables[name] for name in claim.tables)
     if where:
         first.loc[first.eval(where), column] = value
-    return claim.rule(first, *others).verdict
+    return claim.rule(*(with_intervals(table, error) for table in (first, *others))).verdict
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
@@ -109,13 +122,14 @@ def test_one_table_out_of_two_is_partly():
     assert verdict(claim, "dataset == 'a'", "mean", 0.2) == "partly"
 
 
-def test_a_finding_gives_its_range_and_its_limit():
-    projection = agreeing()["projection"].assign(spread=[0.3, 0.05])
-    measured = lecture.projection_keeps_distances(projection).measured
-    assert measured.endswith(": 0.050 (b) to 0.300 (a). That is under 0.1 for 1 of 2 tables.")
+def test_one_lucky_search_decides_nothing():
+    claim = next(claim for claim in CLAIMS if claim.id == "marginals")
+    assert verdict(claim, error=0.05) == "inconclusive"
 
 
 def test_a_notebook_lists_only_the_claims_that_its_tables_decide():
-    _, _, row = lecture.verdicts({"lemma": agreeing()["lemma"]}).splitlines()
-    assert "Johnson-Lindenstrauss" in row
-    assert row.endswith("| holds |")
+    tables = {name: with_intervals(table) for name, table in agreeing().items()}
+    tables["scaling"]["boolean"] = False
+    listed = verdicts(lecture.CLAIMS, tables)
+    assert "Johnson-Lindenstrauss" in listed
+    assert "Boolean" not in listed

@@ -14,6 +14,7 @@ from unmask.seeding import stream
 RECORDS, COLUMNS, SIGMA = 1000, 40, 0.5
 RANKS = [1, 2, 5, 10, 20, 30, COLUMNS]
 ADDITIVE_LEVEL = 1.0
+DRAWS = 5
 
 
 def rank_tables(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -35,18 +36,25 @@ def rank_tables(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def filtering_table(values: Floats, sigma: float, seed: int) -> pd.DataFrame:
-    """The error on one table, under additive noise and in a geometric release with this `sigma`."""
-    truth, rng = z_scores(values), stream(seed, "filtering")
-    additive = AdditiveNoise(ADDITIVE_LEVEL, "gaussian", rng).fit(truth)
-    geometric = GeometricPerturbation(sigma, "random", scaling=None, random_state=rng).fit(truth)
-    noisy = geometric.transform(truth)
-    # The filter needs one noise variance for all columns; the additive noise's are published.
-    releases = {
-        "additive": (truth / additive.sigma_, additive.transform(truth) / additive.sigma_, 1.0),
-        "geometric": (geometric.set_params(sigma=0).transform(truth), noisy, sigma),
-    }
-    rows = [(name, *row) for name, release in releases.items() for row in _errors(*release)]
-    return pd.DataFrame(rows, columns=["release", "variance", "error"])
+    """The error on one table under additive noise, and in two geometric releases.
+
+    One has this `sigma`, and the other as much noise as the additive release, so that they compare.
+    """
+    truth, rng, rows = z_scores(values), stream(seed, "filtering"), []
+    for _ in range(DRAWS):
+        additive = AdditiveNoise(ADDITIVE_LEVEL, "gaussian", rng).fit(truth)
+        # The filter needs one noise variance for all columns; the additive noise's are published.
+        scale = additive.sigma_
+        releases = {"additive": (truth / scale, additive.transform(truth) / scale, 1.0)}
+        equal = float(np.sqrt(np.mean(scale**2)))
+        for name, amount in (("geometric", sigma), ("geometric, equal noise", equal)):
+            geometric = GeometricPerturbation(amount, "random", scaling=None, random_state=rng)
+            noisy = geometric.fit_transform(truth)
+            releases[name] = geometric.set_params(sigma=0).transform(truth), noisy, amount
+        rows += [(name, *row) for name, release in releases.items() for row in _errors(*release)]
+    draws = pd.DataFrame(rows, columns=["release", "variance", "error"])
+    errors = draws.groupby(["release", "variance"], sort=False)["error"]
+    return errors.agg(error="mean", error_se="sem", repeats="size").reset_index()
 
 
 def _errors(clean: Floats, noisy: Floats, sigma: float) -> Iterator[tuple[str, float]]:

@@ -1,121 +1,258 @@
-"""Our findings about perturbed tables, beside the lecture's claims."""
+"""Claims about attacks on a geometric perturbation. Xiong gives no thresholds, so all are ours."""
 
 import pandas as pd
 
 from unmask.claims.claim import Claim, Finding, rows
 from unmask.experiments.tablewise import (
-    MEAN_COLUMN,
-    SAME_SCORE,
-    best_defended,
+    SCALE,
     by_rotation,
+    difference,
     each_is,
-    loss_of,
+    left_by,
+    over_repeats,
+    over_tables,
 )
 from unmask.perturbation.guarantee import BROKEN
 
-
-def reconstruction_overfits(reconstruction: pd.DataFrame) -> Finding:
-    """For each kind of noise, the error after the most steps exceeds that at the stopping rule."""
-    last = rows(reconstruction, estimate="fixed").sort_values("steps").groupby("noise").last()
-    ratio = last["error"] / rows(reconstruction, estimate="stopped").set_index("noise")["error"]
-    what = "Error without the stopping rule over that with it"
-    return each_is(what, ratio, "over", 1, "kinds of noise")
+AVERAGE = f"the average column's guarantee {SCALE} is"
+WEAKEST = f"the most exposed column's guarantee {SCALE} is"
 
 
-def trees_not_invariant(utility: pd.DataFrame) -> Finding:
-    """On each table, some rotation changes the tree's score by more than 0.01 without noise."""
-    clean = rows(utility, sigma=0, model="tree")
-    change = loss_of(clean).abs().groupby(clean["dataset"]).max()
-    what = "Largest change of the tree's score without noise"
-    return each_is(what, change, "over", SAME_SCORE)
+def origin_is_exposed(translation: pd.DataFrame) -> Finding:
+    """Under rotation alone, the error nearest the origin is under half of that farthest from it,
+    on the middle 80% of the draws."""
+    errors = _errors(translation, "RX")
+    what = (
+        "Taking the release for the original, the error nearest the origin as a share of "
+        "that farthest from it is"
+    )
+    return each_is(what, errors[:1] / errors["value"].iloc[-1], "under", 0.5)
+
+
+def translation_hides_origin(translation: pd.DataFrame) -> Finding:
+    """Nearest the origin, a translation raises the naive error by more than half, on the middle 80%
+    of the draws."""
+    ratio = _errors(translation, "RX + T")[:1] / _errors(translation, "RX")["value"].iloc[0]
+    what = (
+        "Nearest the origin, a translation multiplies the error of taking the release for"
+        " the original by"
+    )
+    return each_is(what, ratio, "over", 1.5)
+
+
+def fast_opt_helps(rotations: pd.DataFrame) -> Finding:
+    """On each table, `naive-optimised` has a higher plain minimum against `naive` than `random`."""
+    what = "Reordering the rotation's rows raises the most exposed column's plain guarantee by"
+    return each_is(what, _gain(rotations, "naive-optimised", "random", "naive", "plain"), "over", 0)
 
 
 def fast_opt_hides_nothing(rotations: pd.DataFrame) -> Finding:
-    """On each table where the plain minimum against `naive` gains from `random` to
-    `naive-optimised`, the strict one gains less than a quarter as much."""
-    plain, strict = (by_rotation(rotations, "naive", name) for name in ("plain", "strict"))
-    gain = strict["naive-optimised"] - strict["random"]
-    apparent = plain["naive-optimised"] - plain["random"]
-    what = "Gain in the strict guarantee over that in the plain one"
-    return each_is(what, (gain / apparent)[apparent > 0], "under", 0.25)
+    """From `random` to `naive-optimised`, the strict minimum against `naive` gains less than a
+    quarter of what the plain one gains, by the interval over the tables."""
+    plain, strict = (
+        _gain(rotations, "naive-optimised", "random", "naive", name)["value"]
+        for name in ("plain", "strict")
+    )
+    share = over_tables(strict / plain.mean())
+    what = (
+        "Once the attacker may reorder and negate columns, the share of Fast_Opt's gain "
+        "that is left is"
+    )
+    return each_is(what, share, "under", 0.25)
 
 
 def optimiser_beats_lecture(rotations: pd.DataFrame) -> Finding:
-    """On each table, the strict minimum of `optimised` against `naive` is at least 1.5 times that
-    of `lecture-optimised`."""
-    strict = by_rotation(rotations, "naive", "strict")
-    ratio = strict["optimised"] / strict["lecture-optimised"]
-    what = "Strict guarantee of our rotation over that of the lecture's"
-    return each_is(what, ratio, "at least", 1.5)
+    """The strict minimum of `optimised` against `naive` is over 1.5 times that of
+    `lecture-optimised`, by the interval of that ratio over the tables."""
+    ours, theirs = (
+        by_rotation(rotations, kind, "naive", "strict")["value"]
+        for kind in ("optimised", "lecture-optimised")
+    )
+    ratio = over_tables(ours / theirs)
+    what = "Against Chen and Liu's rotation, ours multiplies the most exposed column's guarantee by"
+    return each_is(what, ratio, "over", 1.5)
+
+
+def rotation_resists_ica(rotations: pd.DataFrame) -> Finding:
+    """Against fresh runs of `ica`, `lecture-optimised` has a plain minimum over 0.01 higher than
+    `naive-optimised`, by the interval of the paired difference over the tables."""
+    gain = _gain(rotations, "lecture-optimised", "naive-optimised", "ica", "plain")["value"]
+    mean = over_tables(gain)
+    what = "Choosing the rotation against ICA changes the guarantee under fresh ICA runs by"
+    return each_is(what, mean, "over", 0.01)
 
 
 def filter_undoes_optimiser(privacy: pd.DataFrame) -> Finding:
     """On each table without noise, `spectral` leaves `optimised` a strict minimum that is lower
     than `naive` does by over 0.01."""
-    attacked = rows(privacy, sigma=0, perturbation="optimised", attack=["naive", "spectral"])
-    left = attacked.pivot_table("minimum", "dataset", "attack")
-    loss = left["naive"] - left["spectral"]
-    what = "Strict guarantee that the filter takes from our rotation"
-    return each_is(what, loss, "over", 0.01)
+    blind = rows(privacy, sigma=0, perturbation="optimised", knowledge="nothing")
+    naive, filtered = (
+        over_repeats(rows(blind, attack=attack), "minimum") for attack in ("naive", "spectral")
+    )
+    what = "Keeping only the leading components lowers the most exposed column's guarantee by"
+    return each_is(what, difference(naive, filtered), "over", 0.01)
+
+
+def ica_is_weak(privacy: pd.DataFrame) -> Finding:
+    """On each table without noise, `ica` with exact distributions leaves a mean strict guarantee
+    over 0.15."""
+    left = left_by(privacy, 0, "ica", "exact distributions", "mean")
+    return each_is(f"After ICA on a release without noise, {AVERAGE}", left, "over", BROKEN)
+
+
+def records_undo_rotation(privacy: pd.DataFrame) -> Finding:
+    """On each table without noise, `distance` with 3d known records brings the plain minimum under
+    0.001."""
+    left = left_by(privacy, 0, "distance", "3d records", "plain_minimum")
+    return each_is(
+        f"With three known records a column and no noise, {WEAKEST}", left, "under", 0.001
+    )
+
+
+def noise_resists_records(privacy: pd.DataFrame) -> Finding:
+    """On each table at sigma 0.1, `distance` with 5% of the records leaves a plain minimum over
+    0.15."""
+    left = left_by(privacy, 0.1, "distance", "5% of records", "plain_minimum")
+    return each_is(f"After least squares on 5% of the records, {WEAKEST}", left, "over", BROKEN)
+
+
+def covariance_breaks(privacy: pd.DataFrame) -> Finding:
+    """On each table at sigma 0.1, `pca` with the exact covariance brings the mean strict guarantee
+    under 0.15."""
+    left = left_by(privacy, 0.1, "pca", "exact covariance", "mean")
+    return each_is(f"With the exact covariance known, {AVERAGE}", left, "under", BROKEN)
 
 
 def only_noise_is_left(privacy: pd.DataFrame) -> Finding:
-    """On each table at sigma 0.1, `procrustes` with 3d known records brings the strict minimum to
-    0.055 or less; the noise alone leaves 0.05."""
-    left = best_defended(privacy, 0.1, "procrustes", "3d records")["minimum"]
-    what = "Strict guarantee of the weakest column at sigma 0.1"
-    return each_is(what, left, "at most", 0.055)
+    """On each table at sigma 0.1, `procrustes` with 3d known records brings even the best hidden
+    column's strict guarantee under 0.1, twice what the noise alone leaves."""
+    left = left_by(privacy, 0.1, "procrustes", "3d records", "maximum")
+    what = (
+        "The noise alone leaves a guarantee of 0.05. With the records, the best hidden column's is"
+    )
+    return each_is(what, left, "under", 0.1)
 
 
 def pairing_is_not_needed(privacy: pd.DataFrame) -> Finding:
     """On each table at sigma 0.1, `procrustes` brings the mean strict guarantee under 0.15 with 3d
     records whose images it must find itself."""
-    left = best_defended(privacy, 0.1, "procrustes", "3d unpaired records")["mean"]
-    return each_is(MEAN_COLUMN, left, "under", BROKEN)
+    left = left_by(privacy, 0.1, "procrustes", "3d unpaired records", "mean")
+    what = f"If the attacker must first find the known records in the release, {AVERAGE}"
+    return each_is(what, left, "under", BROKEN)
 
 
 def snapping_removes_noise(privacy: pd.DataFrame, scaling: pd.DataFrame) -> Finding:
     """On each Boolean table at sigma 0.1, `procrustes` with 3d known records recovers over 0.99 of
     the other cells exactly."""
-    exact = best_defended(privacy, 0.1, "procrustes", "3d records")["exact"]
+    exact = left_by(privacy, 0.1, "procrustes", "3d records", "exact")
     exact = exact.loc[rows(scaling, boolean=True)["dataset"].unique()]
-    what = "Share of the cells recovered exactly at sigma 0.1"
+    what = "After rounding to the values seen, the share of cells recovered exactly is"
     return each_is(what, exact, "over", 0.99, "Boolean tables")
 
 
 def distributions_break(privacy: pd.DataFrame) -> Finding:
     """On each table at sigma 0.1, `marginals` with exact distributions brings the mean strict
-    guarantee under 0.15."""
-    left = best_defended(privacy, 0.1, "marginals", "exact distributions")["mean"]
-    return each_is(MEAN_COLUMN, left, "under", BROKEN)
+    guarantee under 0.15, by the interval over searches on independent releases."""
+    left = left_by(privacy, 0.1, "marginals", "exact distributions", "mean")
+    exact = each_is(f"With the exact distributions known, {AVERAGE}", left, "under", BROKEN)
+    return Finding(f"{exact.measured} {sample_breaks(privacy).measured}", exact.verdict)
+
+
+def sample_breaks(privacy: pd.DataFrame) -> Finding:
+    """On each table at sigma 0.1, `marginals` with the distributions of one half brings the other's
+    mean strict guarantee under 0.15, by the interval over searches on independent releases."""
+    left = left_by(privacy, 0.1, "marginals", "sampled distributions", "mean")
+    what = "With the distributions of a separate sample, the average column's guarantee is"
+    return each_is(what, left, "under", BROKEN)
 
 
 def rotation_is_irrelevant(privacy: pd.DataFrame) -> Finding:
-    """On each table at sigma 0.1, no way of choosing the rotation raises the strict minimum under
-    `procrustes` with 3d known records by more than 0.01 over that of `random`."""
+    """At sigma 0.1, each way of choosing the rotation raises the mean strict guarantee under
+    `procrustes` with 3d known records by under 0.01 over `random`, by the interval of the paired
+    difference over the tables."""
     attacked = rows(privacy, sigma=0.1, attack="procrustes", knowledge="3d records")
-    left = attacked.pivot_table("minimum", "dataset", "perturbation")
-    gain = left.drop(columns="random").max(axis=1) - left["random"]
-    what = "Strict guarantee that the best rotation gains over a random one"
-    return each_is(what, gain, "at most", 0.01)
+    left = attacked.pivot_table("mean", "dataset", "perturbation")
+    gain = over_tables(left.sub(left.pop("random"), axis=0).unstack(), ["perturbation"])
+    what = "Against known records, choosing the rotation changes the average column's guarantee by"
+    return each_is(what, gain, "under", 0.01, "ways to choose")
+
+
+def _errors(translation: pd.DataFrame, release: str) -> pd.DataFrame:
+    ordered = rows(translation, release=release).sort_values("distance")
+    return ordered[["error", "low", "high"]].rename(columns={"error": "value"})
+
+
+def _gain(
+    rotations: pd.DataFrame, kind: str, baseline: str, attack: str, measure: str
+) -> pd.DataFrame:
+    chosen, base = (by_rotation(rotations, name, attack, measure) for name in (kind, baseline))
+    return difference(chosen, base)
 
 
 CLAIMS = [
     Claim(
-        "reconstruction-overfits",
-        "ours",
-        "The reconstruction overfits unless it is stopped.",
-        ("reconstruction",),
-        "reconstruction",
-        reconstruction_overfits,
+        "origin-exposed",
+        "lecture",
+        "Rotation alone leaves points near the origin exposed.",
+        ("translation",),
+        "translation",
+        origin_is_exposed,
     ),
     Claim(
-        "trees-not-invariant",
-        "ours",
-        "Decision trees are not invariant to rotation.",
-        ("utility",),
-        "utility",
-        trees_not_invariant,
+        "translation-hides-origin",
+        "lecture",
+        "A random translation hides the points near the origin.",
+        ("translation",),
+        "translation",
+        translation_hides_origin,
+    ),
+    Claim(
+        "fast-opt",
+        "lecture",
+        "Fast_Opt raises the guarantee against naive estimation.",
+        ("rotations",),
+        "rotations",
+        fast_opt_helps,
+    ),
+    Claim(
+        "ica-dependent-columns",
+        "lecture",
+        "ICA cannot recover real tables, whose columns are dependent.",
+        ("privacy",),
+        "attacks",
+        ica_is_weak,
+    ),
+    Claim(
+        "rotation-against-ica",
+        "lecture",
+        "A rotation can be chosen that makes ICA harder.",
+        ("rotations",),
+        "rotations",
+        rotation_resists_ica,
+    ),
+    Claim(
+        "distance-inference",
+        "lecture",
+        "Without noise, known records bring the guarantee to 0.",
+        ("privacy",),
+        "known-records",
+        records_undo_rotation,
+    ),
+    Claim(
+        "noise-against-records",
+        "lecture",
+        "Noise of sigma 0.1 gives a considerably high guarantee against known records.",
+        ("privacy",),
+        "known-records",
+        noise_resists_records,
+    ),
+    Claim(
+        "pca-breaks",
+        "lecture",
+        "An attacker who knows the covariance undoes the perturbation with PCA.",
+        ("privacy",),
+        "attacks",
+        covariance_breaks,
     ),
     Claim(
         "plain-guarantee-gamed",
@@ -128,7 +265,7 @@ CLAIMS = [
     Claim(
         "gradient-optimiser",
         "ours",
-        "Our optimiser hides columns from the naive attack far better than the lecture's.",
+        "Our optimiser hides columns from the naive attack far better than Chen and Liu's.",
         ("rotations",),
         "rotations",
         optimiser_beats_lecture,
@@ -144,7 +281,7 @@ CLAIMS = [
     Claim(
         "procrustes",
         "ours",
-        "With 3d known records, only the noise is left of the protection.",
+        "With three known records for each column, little but the noise protects any column.",
         ("privacy",),
         "known-records",
         only_noise_is_left,
@@ -172,6 +309,14 @@ CLAIMS = [
         ("privacy",),
         "attacks",
         distributions_break,
+    ),
+    Claim(
+        "marginals-sampled",
+        "ours",
+        "The column distributions of a sample undo the perturbation.",
+        ("privacy",),
+        "attacks",
+        sample_breaks,
     ),
     Claim(
         "rotation-irrelevant",

@@ -47,7 +47,7 @@ def draw_rotations(values: Floats, study: Study, seed: int) -> Rotations:
 def rotation_table(values: Floats, rotations: Rotations, seed: int) -> pd.DataFrame:
     """Minimum guarantees without noise, against `naive`, a fresh `ica`, and the better of `both`.
 
-    `when_chosen` is the plain guarantee in the ICA test by which the lecture's optimiser chose.
+    `when_chosen` is the plain guarantee in the ICA test by which Chen and Liu's optimiser chose.
     """
     truth, rows = z_scores(values), []
     known = Distributions.of(truth)
@@ -66,6 +66,7 @@ def rotation_table(values: Floats, rotations: Rotations, seed: int) -> pd.DataFr
     table = (
         groups.mean().join(groups.min().add_suffix("_low")).join(groups.max().add_suffix("_high"))
     )
+    table = table.join(groups.sem().add_suffix("_se")).assign(repeats=groups.size())
     table.loc[("lecture-optimised", "ica"), "when_chosen"] = np.mean(rotations.ica_when_chosen)
     return table.reset_index()
 
