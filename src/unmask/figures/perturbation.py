@@ -93,7 +93,7 @@ def guarantee_against_sigma(privacy: pd.DataFrame, perturbation: str) -> Figure:
             colour = nth_style(list(ATTACKS).index(attack))["color"]
             axes.barh(place, left.mean(), 0.7, color=colour, alpha=0.75)
             axes.plot(left, np.full(len(left), place), "k.", ms=3)
-        axes.axvline(_noise_alone(sigma), color="k", ls="--", lw=1, label="The noise alone")
+        axes.axvline(float(_noise_alone(sigma)), c="k", ls="--", lw=1, label="The noise alone")
         axes.axvline(UNRELATED, label="Blind guess", **REFERENCE)
         axes.set(title=f"Noise {sigma:g}", xlim=(-0.02, 0.75))
         axes.grid(axis="y", visible=False)

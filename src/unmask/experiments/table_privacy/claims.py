@@ -171,8 +171,8 @@ def rotation_is_irrelevant(privacy: pd.DataFrame) -> Finding:
     `procrustes` with 3d known records by under 0.01 over `random`, by the interval of the paired
     difference over the tables."""
     attacked = rows(privacy, sigma=0.1, attack="procrustes", knowledge="3d records")
-    left = attacked.pivot_table("mean", "dataset", "perturbation")
-    gain = over_tables(left.sub(left.pop("random"), axis=0).unstack(), ["perturbation"])
+    left = attacked.set_index(["perturbation", "dataset"])["mean"].sort_index()
+    gain = over_tables(left.drop("random").sub(left["random"], level="dataset"), ["perturbation"])
     what = "Against known records, choosing the rotation changes the average column's guarantee by"
     return each_is(what, gain, "under", 0.01, "ways to choose")
 

@@ -22,7 +22,7 @@ MOMENTUM = 0.95
 STAGE_STEPS = 50
 REPLACED_SHARE = 1 / 8
 
-type Tally = tuple[Any, Any, Floats]
+type Tally = tuple[Any, Any, Any]
 """Room for each record's bin, and for each bin's count and mean quantile."""
 
 
@@ -149,7 +149,7 @@ def _walk(
     data: tuple[Floats, ...],
     dynamics: tuple[Floats, Floats, float, float],
     tally: Tally,
-    work: tuple[Floats, ...],
+    work: tuple[Any, ...],
     rng: np.random.Generator,
 ) -> None:
     points, transposed, cumulative, lowest, last_bin = data

@@ -82,9 +82,8 @@ def marginals(
     quantiles, floor = _blurred(sharp, noise, rng)
     landscape = Landscape(points, quantiles)
     if known.exact:
-        found, settled = _search(
-            landscape, _rounds(*points.shape, noise, effort), floor, effort, rng
-        )
+        rounds = _rounds(len(points), len(quantiles), noise, effort)
+        found, settled = _search(landscape, rounds, floor, effort, rng)
     else:
         # A sample's quantiles are so far off that a longer search only finds better false fits.
         found, settled = [DRAW.run(landscape, effort, rng) for _ in range(DRAWS)], False
