@@ -57,8 +57,8 @@ def main(names: tuple[str, ...], long: bool, only_list: bool) -> None:
             # After each task, so that an interrupted run keeps what it has.
             table = pd.DataFrame(rows.values(), columns=COLUMNS)
             table.to_csv(file, index=False, float_format="%.4g")
+            (RESULTS / "speed.md").write_text(markdown(table))
     if len(table) and not only_list:
-        (RESULTS / "speed.md").write_text(markdown(table))
         (RESULTS / "speed.png").write_bytes(render(speed_figure(table), "png"))
         print(f"\n{markdown(table)}\nWrote speed.csv, speed.md and speed.png to results/bench.")
     if failed:

@@ -95,14 +95,14 @@ def mstep(city: City) -> Race:
 
     return Race(
         lambda: maximise(start, ours, models),
-        PEER,
-        lambda: marginal.maximise(start, theirs, models.but(sweeps=PLAIN_SWEEPS), relaxed=False),
+        "marginal NumPy",
+        lambda: marginal.maximise(start, theirs, models, relaxed=True),
         as_low,
     )
 
 
-def fit(city: City, method: str, relaxed: bool = False) -> Race:
-    """If `relaxed`, the peer borrows our sweeps, and only the implementations differ."""
+def fit(city: City, method: str, relaxed: bool = True) -> Race:
+    """The peer borrows our sweeps or, unless `relaxed`, runs Murakami's."""
     fitted = Fitted(city, method)
     models = fitted.models if relaxed else fitted.models.but(sweeps=PLAIN_SWEEPS)
 
@@ -116,7 +116,8 @@ def fit(city: City, method: str, relaxed: bool = False) -> Race:
 
     if method == "emtf-exact":
         return Race(ours, "our emtf-ffbs", lambda: ours("emtf-ffbs"), fitted.equally_accurate)
-    return Race(ours, PEER + relaxed * ", with our sweeps", theirs, fitted.equally_accurate)
+    peer = PEER if relaxed else f"{PEER}, {PLAIN_SWEEPS} plain sweeps"
+    return Race(ours, peer, theirs, fitted.equally_accurate)
 
 
 def score(city: City) -> Race:

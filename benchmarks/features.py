@@ -1,9 +1,9 @@
 """Reading, and the attacks on fragments at scale. Each function sets up one race."""
 
-import gzip
 from pathlib import Path
 
 import pandas as pd
+from isal import igzip
 
 from benchmarks.big_file import PAPER_BOX
 from benchmarks.inputs import City
@@ -27,7 +27,7 @@ def read(path: Path, peer: str) -> Race:
         return rows.assign(time=pd.to_datetime(rows["time"]).dt.tz_localize(None)).drop_duplicates()
 
     def decompress():
-        with gzip.open(path) as file:
+        with igzip.open(path) as file:
             while file.read(1 << 22):
                 pass
 
@@ -39,7 +39,7 @@ def read(path: Path, peer: str) -> Race:
         return read_checkins(path, PAPER_BOX).rows[COLUMNS]
 
     if peer == "gzip":
-        return Race(ours, "gzip, only decompressing", decompress)
+        return Race(ours, "ISA-L, only decompressing", decompress)
     return Race(ours, "pandas.read_csv", with_pandas, same_rows)
 
 

@@ -1,7 +1,7 @@
 """The peer: EMTF in tuned NumPy, on the three marginals of the counts, with hmmlearn's recursions.
 
-It never builds a row of the count tensor, leaves out the regions that no trace touches, and holds
-one user's matrix at a time, which stays in the cache. Every heavy step is one call to BLAS.
+The M-step never builds a row of the count tensor, and leaves out the regions that no trace touches.
+The E-steps hold one user's matrix at a time, in the memory order that hmmlearn reads fastest.
 """
 
 from functools import cache
@@ -80,7 +80,7 @@ def _fit_term(left, right, counts, weight, other_left, other_right, leave, penal
     descend(right, target, (left * weight) @ left.T, 1.0, penalty, relaxation)
 
 
-def chains(f, observed):
+def chains(f, observed, order):
     """For each user in turn, the stationary distribution and the matrix, which is reused."""
     leave = f.leave_user.T @ f.leave_region + SMOOTHING
     shared, enter = f.origin.T @ f.destination, f.enter_user.T @ f.enter_region
@@ -96,8 +96,10 @@ def chains(f, observed):
         average = own.sum(axis=0)[:, None] * shared + own.T @ enter[observed]
         average += np.vecdot(own.T, leave[observed].T)[:, None]
         settled = np.linalg.matrix_power(average, POWER_STEPS).mean(axis=0)
+        average = np.asarray(average, order=order)
     left = np.column_stack([f.origin.T, np.ones((regions, 2))])
-    right, matrix = np.vstack([f.destination, np.ones((2, regions))]), np.empty_like(shared)
+    right = np.vstack([f.destination, np.ones((2, regions))])
+    matrix = np.empty_like(shared, order=order)
     for user, has_rows in enumerate(observed):
         if has_rows:
             left[:, -2], right[-1] = leave[user], enter[user]
@@ -112,7 +114,7 @@ def viterbi(factors, observed, training, likelihood):
         frames = np.log(likelihood)
     paths = [
         [_hmmc.viterbi(initial, matrix, frames[reports])[1] for reports in traces]
-        for (initial, matrix), traces in zip(chains(factors, observed), training, strict=True)
+        for (initial, matrix), traces in zip(chains(factors, observed, "C"), training, strict=True)
     ]
     return np.array(paths)[:, None]
 
@@ -122,15 +124,14 @@ def ffbs(factors, observed, training, likelihood, samples, rng):
     users, traces, length = training.shape
     paths = np.empty((users, samples, traces, length), np.int64)
     uniform = rng.random((users, traces, length, samples, 1))
-    for user, (initial, matrix) in enumerate(chains(factors, observed)):
+    for user, (initial, matrix) in enumerate(chains(factors, observed, "F")):
         for trace, reports in enumerate(training[user]):
             beliefs = _hmmc.forward_scaling(initial, matrix, likelihood[reports])[1]
             onward = np.ones((samples, 1))
             for slot in reversed(range(length)):
                 cumulative = (beliefs[slot] * onward).cumsum(axis=1)
-                drawn = (cumulative > uniform[user, trace, slot] * cumulative[:, -1:]).argmax(
-                    axis=1
-                )
+                passed = cumulative > uniform[user, trace, slot] * cumulative[:, -1:]
+                drawn = passed.argmax(axis=1)
                 paths[user, :, trace, slot], onward = drawn, matrix.T[drawn]
     return paths
 

@@ -42,7 +42,7 @@ def _races() -> Iterator[Task]:
         for each in dict.fromkeys([city, PAPER, City(400, 20)]):
             long = city != each == PAPER
             yield _race(f"fit-{method}", each, emtf.fit, each, method, long=long)
-        yield _race(f"same-sweeps-{method}", city, emtf.fit, city, method, True)
+        yield _race(f"plain-sweeps-{method}", city, emtf.fit, city, method, False)
     yield _race("fit-emtf-exact", city, emtf.fit, city, "emtf-exact")
     yield _race("estep-ffbs", city, emtf.estep_ffbs, city)
     yield _race("estep-viterbi", city, emtf.estep_viterbi, city)

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks import emtf
 from benchmarks.inputs import City
+from unmask.location.tensor.mstep import maximise
 
 SMALL = City(users=150, side=8)
 
@@ -30,7 +31,7 @@ def test_our_m_step_descends_as_far_as_the_peer_but_one_sweep_does_not(monkeypat
     race = emtf.mstep(SMALL)
     theirs = race.theirs()
     race.agree(race.ours(), theirs)
-    monkeypatch.setattr(City, "models", SMALL.models.but(sweeps=1))
-    hasty = emtf.mstep(SMALL)
+    hasty = SMALL.models.but(sweeps=1)
+    monkeypatch.setattr(emtf, "maximise", lambda start, counts, _: maximise(start, counts, hasty))
     with pytest.raises(AssertionError):
-        hasty.agree(hasty.ours(), hasty.theirs())
+        race.agree(race.ours(), theirs)
