@@ -97,3 +97,10 @@ def test_a_row_number_is_found_though_a_row_has_no_label():
     frame = pd.DataFrame({"no": range(1, 51), "x": np.arange(50) % 7, "y": ["a", "b"] * 25})
     frame.loc[20, "y"] = None
     assert code_table(frame[::-1].assign(no=range(50)), "y").left_out == {"no": "a row number"}
+
+
+@pytest.mark.parametrize("names", ["abc", "cab", "bca"])
+def test_by_count_the_names_of_categories_change_nothing(names):
+    kinds = [names[at] for at in (0, 1, 2, 2, 2, 1, 0)]
+    frame = pd.DataFrame({"kind": kinds, "size": [1, 5, 2, 3, 9, 7, 4], "y": [*"ababab", "a"]})
+    assert list(code_table(frame, "y", by_count=True).values[:, 0]) == [2, 1, 0, 0, 0, 1, 2]

@@ -23,7 +23,7 @@ class CodedTable:
     target: Ints | Floats
     """Class numbers, or floats if the label is a quantity."""
     nominal: list[str]
-    """Columns whose categories were numbered in sorted order."""
+    """Columns whose categories were numbered."""
     filled: dict[str, int]
     """Gaps that were given the median, by column."""
     left_out: dict[str, str]
@@ -32,8 +32,12 @@ class CodedTable:
     """Rows dropped for want of a label."""
 
 
-def code_table(frame: pd.DataFrame, label: str) -> CodedTable:
-    """Number the categories, fill gaps with the median, and drop ids and constant columns."""
+def code_table(frame: pd.DataFrame, label: str, *, by_count: bool = False) -> CodedTable:
+    """Number the categories, fill gaps with the median, and drop ids and constant columns.
+
+    Categories go in sorted order, as in the published study, or `by_count`, so that their names
+    change nothing.
+    """
     frame, label = frame.rename(columns=str), str(label)
     if frame.columns.has_duplicates:
         name = frame.columns[frame.columns.duplicated()][0]
@@ -44,6 +48,9 @@ def code_table(frame: pd.DataFrame, label: str) -> CodedTable:
     labels = _typed(frame[label])
     labelled = labels.notna().to_numpy()
     target = _target(labels[labelled])
+    # Categories of equal count go by the numbers in their rows: the label must not order them.
+    numbers = frame.drop(columns=label)[labelled].select_dtypes("number")
+    sizes = ((numbers - numbers.mean()) / (numbers.max() - numbers.min())).sum(axis=1)
     kept, nominal, filled, left_out = {}, [], {}, {}
     for name in frame.columns.drop(label):
         column = _typed(frame[name][labelled])
@@ -52,7 +59,11 @@ def code_table(frame: pd.DataFrame, label: str) -> CodedTable:
             continue
         if not _is_numeric(column):
             nominal.append(name)
-            column = pd.Series(pd.factorize(column, sort=True)[0]).where(lambda code: code >= 0)
+            order = pd.Index(column.dropna().unique()).sort_values()
+            if by_count:
+                groups = sizes.groupby(column).agg(["size", "mean"]).round(9)
+                order = groups.sort_values(["size", "mean"], ascending=False).index
+            column = pd.Series(order.get_indexer(pd.Index(column))).where(lambda code: code >= 0)
         if gaps := int(column.isna().sum()):
             filled[name] = gaps
         # The lower median is a value that occurs, which the mean of two categories is not.

@@ -40,7 +40,7 @@ def sample_records(records: Records, settings: TableSettings) -> Sample:
             f"The table has {width:,} columns beside the label, and the limit is {MAX_COLUMNS}. "
             "Drop some (--drop)."
         )
-    coded = code_table(frame, label)
+    coded = code_table(frame, label, by_count=True)
     rows = choose_rows(coded.target, label, settings)
     values, target = squarable(coded.values[rows]), coded.target[rows]
     varying = varies(values)
