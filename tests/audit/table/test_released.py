@@ -1,5 +1,6 @@
 """Releases of a simulated register. What each must give comes from a group-by or from geometry."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -174,6 +175,56 @@ def test_a_kept_identifier_is_called_out_under_any_name(people, known):
     assert risk.verdict.startswith("The release keeps direct identifiers: 'who'")
     assert risk.conclusion.risk == 1
     assert audit(named, named[["sex"]], known).conclusion.risk < 0.01
+
+
+LEFT_OF_IDENTIFIERS = {
+    "upper case": lambda t: t.who.str.upper(),
+    "last name first": lambda t: t.who.str.replace(r"(.+) (.+)", r"\2, \1", regex=True),
+    "last name": lambda t: t.who.str.split().str[1],
+    "initial": lambda t: t.who.str.replace(r"(.).* ", r"\1. ", regex=True),
+    "in a note": lambda t: "Seen: " + t.who + ", well",
+    "no dashes": lambda t: t.ssn.str.replace("-", "").astype(int),
+    "last digits": lambda t: "***-**-*" + t.ssn.str[-3:],
+    "hashed": lambda t: [hashlib.sha256(s.encode()).hexdigest()[:10] for s in t.ssn],
+    "the id again": lambda t: t.id,
+}
+
+
+@pytest.fixture(scope="module")
+def named(people):
+    rng = np.random.default_rng(0)
+    first, last = (pd.Series(map("".join, rng.choice([*"aeilmnor"], (ROWS, 5)))) for _ in "fl")
+    ssn = [f"{a:03}-{b:02}-{c:04}" for a, b, c in rng.integers([900, 99, 9999], size=(ROWS, 3))]
+    return people[["id", "sex", "job"]].assign(who=first + " " + last, ssn=ssn)
+
+
+@pytest.mark.parametrize("change", LEFT_OF_IDENTIFIERS)
+def test_a_part_or_a_hash_of_an_identifier_is_linked(named, change):
+    release = named[["sex", "job"]].assign(x=LEFT_OF_IDENTIFIERS[change](named))
+    risk = audit(named, release, None)
+    assert risk.verdict.startswith("The release keeps direct identifiers: 'x'")
+    assert risk.conclusion.risk == pytest.approx(by_groups(release), abs=0.01)
+
+
+def test_identifiers_kept_for_some_people_give_those_away(named):
+    release = named[["sex"]].assign(who=named["who"].where(named["id"] % 3 == 0, "withheld"))
+    assert audit(named, release, ["sex"]).conclusion.risk == pytest.approx(1 / 3, abs=0.01)
+
+
+@pytest.mark.parametrize("change", LEFT_OF_IDENTIFIERS)
+def test_other_peoples_identifiers_give_chance(named, change):
+    cells = np.random.default_rng(1).permutation(np.array(LEFT_OF_IDENTIFIERS[change](named)))
+    risk = audit(named, pd.DataFrame({"x": cells}), None)
+    assert risk.conclusion.risk < 6 / ROWS
+    assert not risk.conclusion.details["identifiers"]
+
+
+def test_a_projection_of_many_indicators_is_learnt_from_more_pairs(people):
+    table = people[["id", *KNOWN]].astype({"zip": "str"}).assign(zip=lambda t: "z" + t.zip)
+    indicators = scores(pd.get_dummies(table[KNOWN], dtype=float))
+    projection = np.random.default_rng(0).normal(size=(indicators.shape[1], 8))
+    risk = audit(table, pd.DataFrame(indicators @ projection))
+    assert risk.conclusion.risk == pytest.approx(by_groups(table[KNOWN]), abs=0.02)
 
 
 def test_models_lose_what_the_release_hides(people):

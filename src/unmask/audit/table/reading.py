@@ -45,7 +45,7 @@ class Records:
 
 
 def read_original(table: Input, label: str | int | None, settings: TableSettings) -> Records:
-    with opened(table, settings) as source:
+    with opened(_with_index(table), settings) as source:
         # Among the file's columns: reading takes out the empty ones, which shifts positions.
         def find(wanted: str | int | None, option: str) -> str | None:
             return None if wanted is None else find_column(source.names, wanted, option)
@@ -84,7 +84,7 @@ def read_release(release: Input, original: Records, settings: TableSettings) -> 
     """With the original's options, but for the sheet. What is dropped there is dropped here."""
     settings = settings.but(sheet=None)
     try:
-        with opened(release, settings) as source:
+        with opened(_with_index(release), settings) as source:
             key = find_column(source.names, str(original.id), "id")
             text = [name for name in settings.text if name in source.names]
             dropped = [n for n in source.names if original.left_out.get(n) == "dropped on request"]
@@ -100,6 +100,14 @@ def read_release(release: Input, original: Records, settings: TableSettings) -> 
     if not columns or key not in read.rows:
         raise UnmaskError(f"The release needs the id {key!r} and at least one more column.")
     return Records(read, columns, left_out, key)
+
+
+def _with_index(table: Input) -> Input:
+    """A named index is saved with a frame. It goes last, so that no position shifts."""
+    if not isinstance(table, pd.DataFrame):
+        return table
+    levels = map(table.index.get_level_values, range(table.index.nlevels))
+    return table.assign(**{str(it.name): it for it in levels if it.name not in (None, *table)})
 
 
 def _read(

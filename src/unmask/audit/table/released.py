@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Ints
-from unmask.audit.table.measured import Measured, listing, riskiest_rows, scenario_rows
+from unmask.audit.table.kept import kept_identifiers, lead, link_kept
+from unmask.audit.table.measured import MAX_NAMED, Measured, listing, riskiest_rows, scenario_rows
 from unmask.audit.table.options import MAX_KNOWN, TableSettings
 from unmask.audit.table.reading import Records
 from unmask.audit.table.standing import class_facts, class_rows
@@ -24,16 +25,15 @@ BESIDE_VALUES = {
     "distributions": ", and each column's distribution",
     "covariance": ", and the columns' covariance",
 }
-# An identifier counts as kept if a released column shows this share of its values.
-KEPT = 0.01
 
 
 def as_released(
     original: Records, release: Records, settings: TableSettings, threads: int | None
 ) -> Measured:
     row_of = pair_rows(original, release)
-    kept = _kept_identifiers(original, release)
-    known = list(original.known or _knowable(original, release, kept))
+    kept = kept_identifiers(original, release, row_of)
+    identifiers = list(dict.fromkeys(each.identifier for each in kept))
+    known = list(original.known or _knowable(original, release, identifiers))
     if len(known) > MAX_KNOWN:
         raise UnmaskError(
             f"An attacker would know {len(known):,} columns, and the limit for a release is "
@@ -43,12 +43,6 @@ def as_released(
     def rows_of(linked: Linked, knowledge: str) -> pd.DataFrame:
         return scenario_rows("release", knowledge, linked.attack, linked.hits, len(release))
 
-    ladder, tables = [], []
-    for name, shown in kept.items():
-        columns = {name: original.columns[name]}, {name: release.columns[shown]}
-        (linked,) = link_release(*columns, row_of, [name], pairs=0, attacks=["matching"])
-        tables.append(rows_of(linked, f"identifier {name}"))
-        ladder.append(Finding.of(tables[-1].iloc[0], f"a person's {name!r}"))
     attacks = link_release(
         *(original.columns, release.columns, row_of, known, settings.seed),
         pairs=settings.paired_rows,
@@ -59,14 +53,32 @@ def as_released(
     firsts = rows[rows["k"] == 1].droplevel(1)
     values = f"{len(known)} of a person's columns"
     values = f"a person's {listing(known)}" if len(known) <= 3 else values
+    ladder = []
     for row in strongest(firsts, ["knowledge"]).itertuples():
         beside = BESIDE_VALUES.get(str(row.knowledge), f", and {row.knowledge}")
         ladder.append(Finding.of(row, values + beside))
+    tables = []
+
+    def add(names: Sequence[str], beside: Sequence[str] = ()) -> None:
+        chosen = [each for each in kept if each.identifier in names]
+        linked = link_kept(original, release, row_of, chosen, beside)
+        tables.append(rows_of(linked, f"identifier {','.join([*names, *beside])}"))
+        ladder.append(Finding.of(tables[-1].iloc[0], f"a person's {listing([*names, *beside])}"))
+
+    for name in identifiers[:MAX_NAMED]:
+        add([name])
+    # The last digits of a number may find few people alone, and all with a few more columns.
+    rest = [name for name in known if name not in identifiers]
+    if kept and len(identifiers + rest) > 1 and max(each.accuracy for each in ladder) < 0.995:
+        add(identifiers, rest)
     best = attacks[strongest(firsts).index[0]]
     unchanged = class_rows(original, known)
     facts, details = _release_facts(original, release, known)
-    shown_ids = list(dict.fromkeys(kept.values()))
-    cautions = _cautions(original, release, shown_ids)
+    shown_ids = list(dict.fromkeys(each.shown for each in kept))
+    cautions = [
+        f"The id {original.id!r} served for scoring only. Remove it from the release, and shuffle "
+        "the rows, before you publish: either could give everyone away."
+    ]
     if (unique := details.get("unique", 0)) > 0.1 + max(each.accuracy for each in ladder):
         # Groups of identical rows then say nothing of what an attacker learns.
         facts = []
@@ -78,7 +90,8 @@ def as_released(
         f"The attacker knows {listing(known)}. Released unchanged, these would give away "
         f"{percent(unchanged['accuracy'].iloc[0])} of people.",
         f"{np.sum(row_of >= 0):,} of {len(original):,} people have one of the {len(release):,} "
-        f"released rows, and only they are assessed. The strongest attack is `{best.attack}`.",
+        f"released rows, and only they are assessed. The strongest attack on these columns is "
+        f"`{best.attack}`.",
         *facts,
     ]
     utility, skipped = None, {}
@@ -91,7 +104,7 @@ def as_released(
     notes += [f"In the release: {note}" for note in release.table.notes]
     verdict = Verdict(
         ladder,
-        lead=[f"The release keeps direct identifiers: {listing(shown_ids)}."] if kept else [],
+        lead=lead(original, release, kept),
         notes=notes,
         skipped=skipped,
         cautions=cautions,
@@ -125,26 +138,7 @@ def pair_rows(original: Records, release: Records) -> Ints:
     return np.asarray(row_of)
 
 
-def _kept_identifiers(original: Records, release: Records) -> dict[str, str]:
-    """The released column that shows each, under whatever name."""
-    kept = {}
-    for name in original.named("identifier"):
-        column = original.columns[name]
-        for shown, released in release.columns.items():
-            # Small whole numbers are among the row numbers by chance.
-            if (
-                column.numeric
-                and shown not in release.kinds
-                and namesake(shown, {name: column}) is None
-            ):
-                continue
-            shared = np.sum(column.labels.get_indexer(released.labels) >= 0)
-            if shared > max(KEPT * len(release), len(released.labels) / 2):
-                kept[name] = shown
-    return kept
-
-
-def _knowable(original: Records, release: Records, kept: dict[str, str]) -> list[str]:
+def _knowable(original: Records, release: Records, kept: Sequence[str]) -> list[str]:
     """Every column but the label and the identifiers, unless those were only masked or changed."""
     changed = [
         n for n in original.named("identifier") if n not in kept and namesake(n, release.columns)
@@ -170,22 +164,3 @@ def _release_facts(
     column = release.columns[label] if label and label not in names else None
     sentences, details = class_facts(classes, names, label, column)
     return [each.replace("The rows", "The released rows") for each in sentences], details
-
-
-def _cautions(original: Records, release: Records, kept: Sequence[str]) -> list[str]:
-    cautions = [
-        f"The id {original.id!r} served for scoring only. Remove it from the release, and shuffle "
-        "the rows, before you publish: either could give everyone away."
-    ]
-    if codes := [name for name in release.named("identifier") if name not in kept]:
-        cautions.append(
-            f"In the release, {listing(codes)} differs in nearly every row, like a direct "
-            "identifier. If it holds names, row numbers of the original, or hashes of an "
-            "identifier, it gives everyone away, whatever these figures say."
-        )
-    if release.left_out:
-        cautions.append(
-            f"The release still has {listing(list(release.left_out))}, which was not assessed. "
-            "Remove it before you publish."
-        )
-    return cautions

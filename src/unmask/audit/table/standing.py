@@ -1,6 +1,6 @@
 """The scenario `columns`: the table as it stands, against someone who knows some of its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -48,21 +48,26 @@ def as_it_stands(records: Records) -> Measured:
     classes = classes_of(records.columns[name] for name in names)
     label = None if records.label in (None, *names) else records.columns[str(records.label)]
     sentences, details = class_facts(classes, names, records.label, label)
-    if not records.known and len(others) > len(names):
-        everything = count_classes(records.columns[name] for name in others) / len(records)
-        if everything > max(finding.accuracy for finding in ladder) + 0.005:
-            cautions.append(
-                f"Someone who knows all {len(others)} columns finds {percent(everything)}. "
-                "Name those that an attacker could know with --known-columns."
-            )
-    if repeated := records.named("repeated id"):
+    # Many coarse columns give away more than any four, and a first and last name more than either.
+    every = [name for name in records.columns if name != records.label]
+    together = list(dict.fromkeys([*identifiers, *(records.known or every)]))
+    share = count_classes(records.columns[name] for name in together) / len(records)
+    if share > max(finding.accuracy for finding in ladder) + 0.005:
+        knows = f"a person's {listing(together)}"
+        if not records.known:
+            knows = f"all {len(together)} of a person's columns"
+            notes.append("Name the columns that an attacker could know with --known-columns.")
+        ladder.append(Finding.of(class_rows(records, together).iloc[0], knows))
+    repeating = [n for n in identifiers if np.median(records.columns[n].counts[1:]) > 1]
+    # Different people share a name.
+    if repeated := records.named("repeated id") + [n for n in repeating if "name" not in n.lower()]:
         cautions.append(
             f"{listing(repeated)} may hold ids that repeat. Each row counts as one person here, so "
             "people with several rows are easier to find than these figures say."
         )
     verdict = Verdict(
         ladder,
-        lead=_lead(identifiers, [] if records.known else measurements),
+        lead=[*_naming(identifiers), *singling_out(measurements)],
         notes=[*sentences, *notes],
         cautions=cautions,
         details={"identifiers": identifiers, **details},
@@ -105,16 +110,18 @@ def class_facts(
     return sentences, details
 
 
-def _lead(identifiers: Sequence[str], measurements: Sequence[str]) -> list[str]:
-    lead = []
+def _naming(identifiers: Sequence[str]) -> Iterator[str]:
     if identifiers:
-        lead.append(
-            f"Direct identifiers: {listing(identifiers)}. Such a column singles out nearly every "
-            "row that has a value in it. Remove it, or see the risk without it with --drop."
+        yield (
+            f"Direct identifiers: {listing(identifiers)}. Such a column names people, or singles "
+            "out nearly every row that has a value in it. Remove it, or see the risk without it "
+            "with --drop."
         )
+
+
+def singling_out(measurements: Sequence[str]) -> Iterator[str]:
     if measurements:
-        lead.append(
+        yield (
             f"The exact value of {listing(measurements)} singles out nearly every row, as a direct "
             "identifier does. Round such values, or put them in bands."
         )
-    return lead

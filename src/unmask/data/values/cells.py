@@ -110,8 +110,8 @@ class Column:
             markers.filter(~HIDDEN),
             markers.filter(HIDDEN),
         )
-        # Telephone numbers have a dash too, but hardly repeat.
-        dashed = bands["cell"].str.contains(r"^\d{3,}-\d{3,}$").sum()
+        # Telephone and case numbers have a dash too, but hardly repeat.
+        dashed = bands["cell"].str.contains(r"^\d+-\d{3,}$").sum()
         if not few(cells_in(strays), total) or dashed > max(20, total / 2):
             return
         if len(values) <= MAX_LEVELS and (valued := self._valued(words, len(filled))):

@@ -22,11 +22,9 @@ def found_against_score(linkage: pd.DataFrame) -> Figure:
     for index, (mechanism, (label, strength, offset)) in enumerate(MECHANISMS.items()):
         rows, style = best[best["mechanism"] == mechanism], theme.nth_style(index)
         x, y = rows["accuracy"], rows["score"]
-        errors = {
-            "xerr": (x - rows["low"], rows["high"] - x),
-            "yerr": (y - rows["score_low"], rows["score_high"] - y),
-        }
-        axes.errorbar(x, y, **errors, fmt="none", color=style["color"], alpha=0.3, linewidth=1)
+        dx = x - rows["low"], rows["high"] - x
+        dy = y - rows["score_low"], rows["score_high"] - y
+        axes.errorbar(x, y, dy, dx, fmt="none", color=style["color"], alpha=0.3, linewidth=1)
         axes.plot(x, y, label=label, **style)
         for value, *point in zip(rows["strength"], x, y, strict=True):
             axes.annotate(

@@ -54,8 +54,11 @@ def record_linkage(name: str, config: RecordLinkage, seed: int, threads: int = 1
         scores = model_scores(sampled, coded.target[sample], FOLDS, seed, models=MODELS)
         score = mean_interval(scores.groupby("fold")["score"].mean())
         attacks = link_release(
-            *(original, {str(at): each for at, each in enumerate(columns)}),
-            *(np.arange(len(values)), list(original), seed),
+            original,
+            {str(at): each for at, each in enumerate(columns)},
+            np.arange(len(values), dtype=np.int64),
+            list(original),
+            seed,
             pairs=0 if mechanism == "additive" else config.paired_rows,
             attacks=ATTACKS[mechanism],
             at_least=config.people,

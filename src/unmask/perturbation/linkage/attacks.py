@@ -46,7 +46,7 @@ class Attacker:
         self.hidden = [column for name, column in known.items() if name not in shown]
 
     def linkages(self, few: Pairs | None, many: Pairs | None) -> Iterator[Linkage]:
-        """With `many` pairs an attacker learns a recoding, as if it had been published."""
+        """From `many` pairs an attacker learns a recoding or a wide map, as if it were public."""
         yield Linkage("matching", "values", partial(self._plain, noisy=False))
         if self.ties:
             if self.mixed:
@@ -56,9 +56,10 @@ class Attacker:
             for attack in maps.WITHOUT_PAIRS:
                 knowledge = "covariance" if attack == "pca" else "distributions"
                 yield Linkage(attack, knowledge, partial(self._undone, attack, None))
-        for pairs in filter(None, [few, many if self._recoded else None]):
+        for pairs in filter(None, [few, many if self._recoded or self._too_wide(few) else None]):
             knowledge = f"{len(pairs.people)} paired rows"
-            yield Linkage("likelihood", knowledge, partial(self._taught, pairs), pairs)
+            if pairs is few or self._recoded:
+                yield Linkage("likelihood", knowledge, partial(self._taught, pairs), pairs)
             if self.mixed and self.hidden:
                 yield Linkage("regression", knowledge, partial(self._regressed, pairs), pairs)
             if pairs is few and self._rotated and len(pairs.people) > len(self.mixed):
@@ -83,7 +84,13 @@ class Attacker:
                 return maps.scaled_like(maps.matrix(sources), maps.matrix([*self.mixed.values()]))
         return None
 
-    @property
+    def _too_wide(self, pairs: Pairs | None) -> bool:
+        """Whether new columns may mix more numbers and indicators than these pairs can sort out."""
+        if not pairs or self._rotated or self.mixed.keys() <= self.ties.keys():
+            return False
+        return maps.PAIRS_EACH * maps.width(self.hidden) > len(pairs.people)
+
+    @cached_property
     def _recoded(self) -> bool:
         """Whether a column has few values, or words, that are not all the original's."""
         return any(
@@ -118,7 +125,7 @@ class Attacker:
         return learn([*([c] for c in channels), *(t.readings for t in self.kept.values())], rng)
 
     def _regressed(self, pairs: Pairs) -> list[Channel]:
-        people = maps.features(self.hidden, room=len(pairs.people) // 3)
+        people = maps.features(self.hidden, room=len(pairs.people) // maps.PAIRS_EACH)
         if not (space := maps.regress(people, maps.matrix([*self.mixed.values()]), pairs)):
             return []
         rest = self._taught(pairs, {n: c for n, c in self.release.items() if n not in self.mixed})

@@ -53,6 +53,10 @@ class Column:
         return self.labels.dtype.kind == "c"
 
     @cached_property
+    def whole(self) -> bool:
+        return self.numeric and not (self.banded or (self.middles % 1).any())
+
+    @cached_property
     def counts(self) -> Ints:
         """Rows by code."""
         return np.bincount(self.codes, minlength=len(self.labels) + 1)
@@ -82,6 +86,12 @@ class Column:
         """For each row, with the median for a gap."""
         median = self.middles[np.searchsorted(self.shares.cumsum(), 0.5)]
         return squarable(np.r_[median, self.middles])[self.codes]
+
+    def text(self, places: Ints | slice = slice(None)) -> list[str]:
+        """Some labels, or all, as they would be typed."""
+        if self.numeric:
+            return [f"{value:.15g}" for value in self.middles[places]]
+        return list(self.labels[places].astype(str))
 
     def reordered(self, order: Ints) -> Column:
         return Column(self.codes[order], self.labels)

@@ -19,6 +19,8 @@ WITH_PAIRS = ("distance", "procrustes")
 # Of the effort that the perturbation study gives to `marginals`.
 SEARCH_EFFORT = 0.1
 MAX_INDICATORS = 50
+# Known pairs that a regression needs for each feature.
+PAIRS_EACH = 3
 
 
 def matrix(columns: Sequence[Column]) -> Floats:
@@ -46,11 +48,18 @@ def undo(attack: str, space: Space, pairs: Pairs | None, rng: np.random.Generato
 
 def features(columns: Sequence[Column], room: int) -> Floats:
     """Numbers, and words by their number and, if there is `room` for as many, as indicators."""
-    nominal = [c for c in columns if not c.numeric and 2 < len(c.labels) <= MAX_INDICATORS]
-    if len(columns) + sum(len(column.labels) for column in nominal) > room:
-        nominal = []
+    nominal = _nominal(columns) if width(columns) <= room else []
     indicators = [c.codes[:, None] == np.arange(1, len(c.counts)) for c in nominal]
     return np.column_stack([matrix(columns), *indicators])
+
+
+def width(columns: Sequence[Column]) -> int:
+    """Of `features`, with all indicators."""
+    return len(columns) + sum(len(column.labels) for column in _nominal(columns))
+
+
+def _nominal(columns: Sequence[Column]) -> list[Column]:
+    return [c for c in columns if not c.numeric and 2 < len(c.labels) <= MAX_INDICATORS]
 
 
 def regress(people: Floats, rows: Floats, pairs: Pairs) -> Space | None:

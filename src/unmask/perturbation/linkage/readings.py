@@ -119,10 +119,7 @@ def _misfit(bands: Intervals) -> float:
 
 
 def _words(column: Column) -> pd.Index[str]:
-    labels = column.labels
-    if column.numeric:
-        labels = pd.Index([f"{value:.15g}" for value in column.middles])
-    return labels.astype(str).str.casefold()
+    return pd.Index(column.text(), dtype=str).str.casefold()
 
 
 def _places(words: pd.Index[str], shown: pd.Index[str]) -> np.ndarray:
