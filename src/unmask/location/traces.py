@@ -81,6 +81,17 @@ class Traces:
         lengths = self.lengths[traces]
         return self.gather(np.repeat(self.offsets[traces], lengths) + positions(lengths), lengths)
 
+    def join(self, other: Self) -> Self:
+        """These traces, and then those of `other`, which holds the same kinds of values."""
+        values = {
+            name: np.concatenate([getattr(self, name), getattr(other, name)])
+            for name in ("coordinates", "times", "places")
+            if getattr(self, name) is not None
+        }
+        columns = {name: np.r_[codes, other.columns[name]] for name, codes in self.columns.items()}
+        offsets = np.r_[self.offsets, self.offsets[-1] + other.offsets[1:]]
+        return replace(self, offsets=offsets, columns=columns, **values)
+
     def regroup(self, trace: Ints, count: int) -> tuple[Self, Ints]:
         """`count` traces, given the new one of each point; and where each point came from."""
         order = np.lexsort((trace,) if self.times is None else (self.times, trace))

@@ -23,7 +23,7 @@ SPLITS = {
     "marc-foursquare": "Foursquare",
     "marc-gowalla": "Gowalla",
     "trajgan": "LSTM-TrajGAN's release",
-    "trajgan-columns": "with day, hour and category",
+    "trajgan-columns": "the same with day, hour and category",
 }
 OURS, BASELINE = nth_style(6), nth_style(4)
 FOUND = "First guess right (%)"
@@ -95,7 +95,7 @@ def open_world(roc: pd.DataFrame) -> Figure:
     )
     percent(axes, "x")
     percent(axes)
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right")
     return figure
 
 

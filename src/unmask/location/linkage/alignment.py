@@ -60,7 +60,7 @@ def align_places(known: Traces, release: Traces, metres: float) -> tuple[Traces,
     steps = DEGREE_STEPS[metres / 3 < DEGREE_STEPS * METRES_PER_DEGREE]
     mine, shift, spacing = _align(mine, theirs, steps, scale, 0.75 * metres)
     notes = []
-    if shift.any():
+    if np.hypot(*shift * scale) > 0.75 * metres:
         shift = shift if spacing else _polish(_sample(mine), _sample(theirs), shift, metres)
         release = replace(release, coordinates=_on_globe(theirs - shift))
         notes.append(f"All places seem shifted by {np.hypot(*shift * scale) / 1000:,.2f} km.")

@@ -6,7 +6,7 @@ from scipy.special import log_softmax
 from unmask.arrays import Floats, Ints
 from unmask.location.linkage.sites import Singles
 
-PENALTY = 20.0
+PENALTY = 10.0
 NEWTON_STEPS = 12
 ROUNDS = 30
 STRICTNESS = 3

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
+from scipy.special import log_softmax
 
 from unmask.arrays import Floats, Ints
-from unmask.location.linkage.index import Product
+from unmask.location.linkage.index import Product, count_cells, over_mean
 from unmask.location.linkage.mixture import fit_mixture, gather, quantile, with_others
 from unmask.location.linkage.nearness import WIDTH, ratios
 from unmask.location.linkage.puzzles import Task
@@ -17,6 +18,8 @@ from unmask.location.traces import Traces
 
 LISTED = 24
 PILOT = 400
+MANY_VALUES = 50
+"""A column with more takes part in the search."""
 SEARCHED = (0, 4, 6, 8, 10, 13)
 """The scales at which candidates are sought: 1 m, 40 m, 240 m, 1.5 km, 10 km and 150 km."""
 BANDS = ((0, 1), (1, 5), (5, 7), (7, 9), (9, 11), (11, 15))
@@ -68,6 +71,12 @@ class Pairs:
     columns: list[str]
     """The first features are of these columns, and the next is the mismatch of lengths."""
 
+    def logs(self, weights: Floats) -> Floats:
+        """The log chance of each option."""
+        # Single precision must not settle a tie.
+        scores = (self.features @ weights.astype(np.float32)).astype(float).round(4)
+        return np.asarray(log_softmax(scores, axis=1))
+
     def position_of(self, owner: Ints) -> Ints:
         right = self.candidates == owner[:, None]
         return np.where(right.any(axis=1), right.argmax(axis=1), right.shape[1])
@@ -100,6 +109,12 @@ def search(sites: Sites, queries: Visits, candidates: Visits, finest: int) -> Pr
             queries.traces, weights, candidates.traces, candidates.mass, scale
         )
         parts.append((asked, (0.5 * index).log1p()))
+    mine, theirs = queries.rows, candidates.rows
+    for name, codes in theirs.columns.items():
+        if codes.max() > MANY_VALUES:
+            valued, mass = mine.columns[name] >= 0, 1 / theirs.lengths[theirs.trace]
+            asked, index = count_cells(mine, mine.columns[name], theirs, codes, 1.0 * valued, mass)
+            parts.append((asked.sqrt(), (0.5 * over_mean(index)).log1p()))
     return Product.of(parts, np.zeros(len(candidates.traces)))
 
 

@@ -7,17 +7,16 @@ it has learnt on puzzles: traces that it holds, cut in two. It needs no labels f
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from unmask.arrays import Floats, Ints
 from unmask.location.linkage.alignment import align_places
 from unmask.location.linkage.cells import HOUR
 from unmask.location.linkage.choice import fit_softmax, meet_quotas, share_out
-from unmask.location.linkage.features import Comparison, compare, learn_comparison
+from unmask.location.linkage.features import Comparison, Pairs, compare, learn_comparison
 from unmask.location.linkage.outcomes import Shortlist
 from unmask.location.linkage.population import locate
 from unmask.location.linkage.puzzles import Task, puzzles
-from unmask.location.linkage.sites import Singles
 from unmask.location.traces import Traces
 
 CLOCK = "time of day"
@@ -37,51 +36,49 @@ class Learned:
 
         Scores are log chances, without and with the time of day.
         """
-        found, chances = self._link(replace(self.task, chosen=people, points=points), rng)
-        count = len(self.task.later)
+        task = replace(self.task, chosen=people, points=points)
+        pairs = compare(self.comparison, *task.sides(rng))
         return {
-            timed: Shortlist(found, share_out(logs, found, count)[:, :-1])
-            for timed, logs in chances.items()
+            timed: _listed(pairs, share_out(pairs.logs(weights), pairs.candidates, len(task.later)))
+            for timed, weights in self._train(task, pairs, rng).items()
         }
 
     def name_people(
         self, traces: Ints, people: int, rng: np.random.Generator
     ) -> dict[bool, Shortlist]:
         """The same for the people of some released traces. The release is of so many `people`."""
-        found, chances = self._link(replace(self.task, chosen=traces, by_trace=True), rng)
-        known = self.task.earlier
+        task = replace(self.task, chosen=traces, by_trace=True)
+        pairs = compare(self.comparison, *task.sides(rng))
+        trained, sizes = self._train(task, pairs, rng), task.earlier.lengths + FEW
 
         def assign(logs: Floats) -> Floats:
-            if len(self.task.later) <= people:
-                return share_out(logs, found, len(known))
-            return meet_quotas(logs, found, known.lengths + FEW)
+            if len(task.later) <= people:
+                return share_out(logs, pairs.candidates, len(sizes))
+            return meet_quotas(logs, pairs.candidates, sizes)
 
-        return {timed: Shortlist(found, assign(logs)[:, :-1]) for timed, logs in chances.items()}
+        return {
+            timed: _listed(pairs, assign(pairs.logs(weights))) for timed, weights in trained.items()
+        }
 
-    def _link(self, task: Task, rng: np.random.Generator) -> tuple[Ints, dict[bool, Floats]]:
-        real = compare(self.comparison, *task.sides(rng))
+    def _train(self, task: Task, real: Pairs, rng: np.random.Generator) -> dict[bool, Floats]:
+        """The weights of the features, without and with the time of day."""
+        moved = self.comparison.as_released if self.comparison.finest else None
         solved = [
             (compare(self.comparison, *puzzle.sides(rng)), puzzle.chosen)
-            for puzzle in puzzles(
-                task, self.comparison.as_released if self.comparison.finest else None, rng
-            )
+            for puzzle in puzzles(task, moved, rng)
         ]
-        weights = real.prior
+        weights, columns = real.prior, len(real.columns)
         if solved:
             features = np.concatenate([pairs.features for pairs, _ in solved])
             right = np.concatenate([pairs.position_of(owner) for pairs, owner in solved])
             weights = fit_softmax(features, right, real.prior)
-            weights[len(real.columns)] = 0
+            weights[columns] = 0
             # A column that the release has garbled no longer agrees with the places.
-            columns = list(range(len(real.columns)))
-            agreed = [_agreement(side, weights, columns) for side in (real.features, features)]
-            weights[columns] *= (agreed[0] / agreed[1].clip(1e-9)).clip(0, 1)
+            found, usual = (_agreement(pairs, weights) for pairs in (real, solved[0][0]))
+            weights[:columns] *= np.where(usual > 0.2, found / usual.clip(0.2), 1).clip(0, 1)
         untimed = weights.copy()
         untimed[[at for at, name in enumerate(real.columns) if name == CLOCK]] = 0
-        return real.candidates, {
-            timed: log_softmax(_scores(real.features, chosen), axis=1)
-            for timed, chosen in {False: untimed, True: weights}.items()
-        }
+        return {False: untimed, True: weights}
 
 
 def learn_history(
@@ -102,15 +99,15 @@ def learn_history(
     return Learned(learn_comparison(sites, task, rng), task)
 
 
-def _scores(features: Singles, weights: Floats) -> Floats:
-    # Single precision must not settle a tie.
-    return np.asarray(features @ weights.astype(np.float32), float).round(4)
+def _listed(pairs: Pairs, logs: Floats) -> Shortlist:
+    return Shortlist(pairs.candidates, logs[:, :-1])
 
 
-def _agreement(features: Singles, weights: Floats, columns: list[int]) -> Floats:
-    """How far each column favours the candidates that the places favour."""
-    places = weights.copy()
-    places[columns] = 0
-    chances = softmax(_scores(features, places)[:, :-1], axis=1)
-    lead = chances - chances.mean()
-    return np.asarray(np.einsum("qc,qcf->f", lead, features[:, :-1, columns]) / len(features))
+def _agreement(pairs: Pairs, weights: Floats) -> Floats:
+    """By how many deviations each column favours the candidates that the places favour."""
+    columns = len(pairs.columns)
+    chances = softmax(pairs.logs(np.r_[np.zeros(columns), weights[columns:]])[:, :-1], axis=1)
+    values = pairs.features[:, :-1, :columns]
+    values = values - values.mean(axis=1, keepdims=True)
+    lead = np.einsum("qc,qcf->f", chances, values) / len(values)
+    return np.asarray(lead / values.std(axis=(0, 1)).clip(1e-6))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
@@ -12,6 +13,12 @@ from unmask.compiled import kernel, subroutine
 from unmask.location.linkage.outcomes import Outcomes, Shortlist
 from unmask.location.traces import Traces
 from unmask.scoring.ranking import TIE_TOLERANCE
+
+type Rows = tuple[Ints, NDArray[np.uint32], Floats]
+type Index = tuple[Rows, Ints, NDArray[np.float32]]
+
+CROWDED = 0.15
+STRETCH = 64
 
 
 def count_cells(
@@ -39,6 +46,12 @@ def count_cells(
             (weights, (row[kept], candidates.trace[kept])), (len(distinct), len(candidates))
         ),
     )
+
+
+def over_mean(index: sparse.csr_array) -> sparse.csr_array:
+    """Each candidate's mass in a cell over the mean of all candidates, in place."""
+    index.data *= np.repeat(index.shape[1] / index.sum(axis=1).clip(1e-9), np.diff(index.indptr))
+    return index
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +84,13 @@ class Product:
         _rank(*self._arrays(), self.prior, np.empty(len(self.prior)), *right, counts)
         return Outcomes(*counts)
 
-    def _arrays(self) -> tuple[Rows, Rows]:
-        return _rows(self.queries), _rows(self.index)
-
-
-type Rows = tuple[Ints, np.typing.NDArray[np.uint32], Floats]
+    def _arrays(self) -> tuple[Rows, Index]:
+        """Cells that many candidates hold become dense rows, which are added as vectors."""
+        held = np.diff(self.index.indptr)
+        crowded = held > len(self.prior) * CROWDED
+        dense = self.index[np.flatnonzero(crowded)].astype(np.float32).toarray()
+        row = np.where(crowded, np.cumsum(crowded) - 1, -1)
+        return _rows(self.queries), (_rows(self.index), row, dense)
 
 
 def _rows(matrix: sparse.csr_array) -> Rows:
@@ -84,9 +99,9 @@ def _rows(matrix: sparse.csr_array) -> Rows:
 
 
 @subroutine
-def _score(queries: Rows, index: Rows, prior: Floats, query: int, scores: Floats) -> None:
+def _score(queries: Rows, index: Index, prior: Floats, query: int, scores: Floats) -> None:
     starts, cells, weights = queries
-    firsts, holders, values = index
+    (firsts, holders, values), rows, dense = index
     total = 0.0
     for entry in range(starts[query], starts[query + 1]):
         total += weights[entry]
@@ -94,36 +109,45 @@ def _score(queries: Rows, index: Rows, prior: Floats, query: int, scores: Floats
         scores[candidate] = total * prior[candidate]
     for entry in range(starts[query], starts[query + 1]):
         cell, weight = np.int64(cells[entry]), weights[entry]
-        who, what = holders[firsts[cell] : firsts[cell + 1]], values[firsts[cell] :]
-        for held in range(len(who)):
-            scores[who[held]] += weight * what[held]
+        if rows[cell] >= 0:
+            row = dense[rows[cell]]
+            for candidate in range(len(scores)):
+                scores[candidate] += weight * row[candidate]
+        else:
+            for held in range(np.uint64(firsts[cell]), np.uint64(firsts[cell + 1])):
+                scores[holders[held]] += weight * np.float32(values[held])
 
 
 @kernel
 def _shortlist(
-    queries: Rows, index: Rows, prior: Floats, scores: Floats, found: Ints, best: Floats
+    queries: Rows, index: Index, prior: Floats, scores: Floats, found: Ints, best: Floats
 ) -> None:
     last = found.shape[1] - 1
     for query in range(len(found)):
         _score(queries, index, prior, query, scores)
         lowest = -1e300
-        for candidate in range(len(scores)):
-            score = scores[candidate]
-            if score > lowest:
-                slot = min(candidate, last)
-                while slot > 0 and best[query, slot - 1] + TIE_TOLERANCE < score:
-                    best[query, slot] = best[query, slot - 1]
-                    found[query, slot] = found[query, slot - 1]
-                    slot -= 1
-                best[query, slot], found[query, slot] = score, candidate
-                if candidate >= last:
-                    lowest = best[query, last] + TIE_TOLERANCE
+        for first in range(0, len(scores), STRETCH):
+            stretch, higher = scores[first : first + STRETCH], 0
+            for at in range(len(stretch)):
+                higher += stretch[at] > lowest
+            # Most stretches hold nothing for the list, which one vector comparison shows.
+            for at in range(len(stretch) if higher else 0):
+                score = stretch[at]
+                if score > lowest:
+                    slot = min(first + at, last)
+                    while slot > 0 and best[query, slot - 1] + TIE_TOLERANCE < score:
+                        best[query, slot] = best[query, slot - 1]
+                        found[query, slot] = found[query, slot - 1]
+                        slot -= 1
+                    best[query, slot], found[query, slot] = score, first + at
+                    if first + at >= last:
+                        lowest = best[query, last] + TIE_TOLERANCE
 
 
 @kernel
 def _rank(
     queries: Rows,
-    index: Rows,
+    index: Index,
     prior: Floats,
     scores: Floats,
     starts: Ints,

@@ -19,13 +19,8 @@ SAMPLE = 400
 
 def locate(known: Traces, release: Traces) -> tuple[Sites, Traces, Traces]:
     """The sites, and both sides with sites for `places`. Every trace counts the same."""
-    sides = known, release
-    points = Traces(
-        np.array([0, len(known.trace) + len(release.trace)]),
-        None if known.coordinates is None else np.concatenate([t.coordinates for t in sides]),
-        places=None if known.places is None else np.concatenate([t.places for t in sides]),
-    )
-    site, first = _merge(points, len(known) + len(release))
+    sides, points = (known, release), known.join(release)
+    site, first = _merge(points)
     share = np.bincount(site, np.concatenate([0.5 / len(t) / t.lengths[t.trace] for t in sides]))
     sites = (
         _by_id(share) if points.coordinates is None else _by_grid(points.coordinates[first], share)
@@ -37,12 +32,12 @@ def locate(known: Traces, release: Traces) -> tuple[Sites, Traces, Traces]:
     return sites, known, release
 
 
-def _merge(points: Traces, traces: int) -> tuple[Ints, Ints]:
+def _merge(points: Traces) -> tuple[Ints, Ints]:
     """The site of each point, and a point of each site."""
     site, distinct = pd.factorize(exact_places(points))
     metres = 4
     while points.coordinates is not None and len(distinct) > (
-        MAX_SITES if metres > 64 else min(MAX_SITES, DENSE * traces)
+        MAX_SITES if metres > 64 else min(MAX_SITES, DENSE * len(points))
     ):
         site, distinct = pd.factorize(cells(points.coordinates, metres))
         metres *= 4

@@ -65,11 +65,15 @@ def puzzles(
     odds = np.clip(known / released, 0.1, 10) if not task.points or from_known else 0.4
     for _ in range(min(round(PUZZLES / len(source)) or 1, MOST_ROUNDS)):
         cut = lengths - lengths / (1 + odds * rng.lognormal(0, 0.6, len(source)))
-        start = 0 if task.in_order else rng.integers(lengths)[trace]
-        first = (positions(lengths) + start) % lengths[trace] < cut.round().clip(1, lengths - 1)[
-            trace
-        ]
-        later = source.where(~first)
+        cut = cut.round().clip(1, lengths - 1)[trace]
+        step = positions(lengths)
+        first = step < cut
+        if not task.in_order:
+            # Any stretch may be held out, and its neighbours go too: they may be of the same trip.
+            step = (step + rng.integers(lengths)[trace]) % lengths[trace]
+            margin = np.minimum(lengths[trace] - cut, cut // 4)
+            first = (margin <= step) & (step < cut - margin)
+        later = source.where(step >= cut)
         if from_known and as_released:
             later = as_released(later, rng)
         chosen = rng.permutation(len(source))[:PUZZLES]

@@ -1,6 +1,7 @@
 """The attacker who has seen a person at a few of the very points that were released."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from unmask.location.linkage.mixture import fit_mixture, gather, quantile, with_
 from unmask.location.linkage.nearness import ONE_GROUP, WIDTH, ratios
 from unmask.location.linkage.outcomes import Shortlist
 from unmask.location.linkage.population import locate
+from unmask.location.linkage.shapes import Shapes
 from unmask.location.linkage.sites import SCALES, Sites
 from unmask.location.traces import Traces
 
@@ -63,13 +65,19 @@ class Likelihood:
     weights: Floats
     """(windows, scales)"""
     notes: list[str]
+    shapes: Mapping[bool, Shapes] = field(default_factory=dict)
+    """Those that an offset for each person has left: of the times (True), and of the places."""
 
     def shortlist(self, people: Ints, points: int, timed: bool) -> Shortlist:
         """The traces that best fit the first few sightings of each of some people."""
         asked = self.sightings.take(people).head(points)
         weights = self.windows @ self.weights if timed else self.weights.sum(axis=0)
         weights, background = weights.ravel().astype(np.float32), 1 - self.weights.sum()
-        found = self._search(asked, self.families(timed))
+        shapes = [s for in_time, s in self.shapes.items() if points > 1 and timed >= in_time]
+        if shapes:
+            found = _by_shape(shapes, people, points)
+        else:
+            found = self._search(asked, self.families(timed))
         pairs = found.pairs
         groups = self.groups if timed else ONE_GROUP
         scores, matched = np.empty((2, len(pairs[0])))
@@ -85,7 +93,8 @@ class Likelihood:
                 matched < asked.lengths[pairs[0]]
             )
             scores -= 100 * spent
-        return Shortlist(found.candidates, scores.reshape(found.scores.shape))
+        scores = scores.reshape(found.scores.shape) + (found.scores.round(4) if shapes else 0)
+        return Shortlist(found.candidates, scores)
 
     def refit(self, pilot: Traces, families: list[Family], rng: np.random.Generator) -> Likelihood:
         """With the weights that best explain some people's sightings."""
@@ -127,6 +136,7 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
     """The attacker, given a few sightings of each person in random order."""
     sightings, release, notes = align_places(blur(sightings), release, SIGHTING_METRES)
     sightings, release, time_notes = align_times(sightings, release)
+    aligned = sightings, release
     sites, sightings, release = locate(blur(sightings), blur(release))
     groups, windows = ONE_GROUP, np.ones((1, 1))
     if sightings.times is not None and release.times is not None:
@@ -139,13 +149,41 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
     mass = (1.05 - 1 / lengths) / release.lengths.mean() if split else 1 / lengths
     model = Likelihood(sites, sightings, release, split, mass, groups, windows, np.empty(0), [])
     order = rng.permutation(len(sightings))
-    pilot = sightings.take(order[np.argsort(-sightings.lengths[order], kind="stable")[:PILOT]])
+    order = order[np.argsort(-sightings.lengths[order], kind="stable")]
+    pilot = sightings.take(order[:PILOT])
     timed = len(groups) > 1
     model = model.refit(pilot, [family for family in WIDE_SEARCH if timed or not family[1]], rng)
     if model.weights[0, : CELL + 1].sum() < 0.9:
         model = model.refit(pilot, model.families(timed), rng)
     places, times = _describe(model.weights)
-    return replace(model, notes=(notes or places) + (time_notes or times))
+    shapes = _surviving_shapes(model.weights, *aligned, order)
+    if False in shapes:
+        notes = ["Each person's places seem shifted by an offset of their own."]
+    if True in shapes:
+        time_notes = ["Each person's times seem shifted by an offset of their own."]
+    return replace(model, notes=(notes or places) + (time_notes or times), shapes=shapes)
+
+
+def _surviving_shapes(
+    weights: Floats, sightings: Traces, release: Traces, pilot: Ints
+) -> dict[bool, Shapes]:
+    """They are sought only where the mixture finds few points near where they were seen."""
+    shapes = {}
+    if len(weights) > 1 and weights[:2].sum() < 0.1:
+        shapes[True] = Shapes.in_time(sightings, release)
+    if sightings.coordinates is not None and weights[:, : CELL + 2].sum() < 0.1:
+        shapes[False] = Shapes.in_space(sightings, release)
+    points = int(sightings.lengths.max())
+    return {in_time: s for in_time, s in shapes.items() if s.survive(pilot, points)}
+
+
+def _by_shape(shapes: list[Shapes], people: Ints, points: int) -> Shortlist:
+    candidates, scores = [], []
+    for person in people:
+        fits = np.sum([each.scores(person, points) for each in shapes], axis=0)
+        candidates.append(np.argsort(-fits, kind="stable")[: 3 * LISTED])
+        scores.append(fits[candidates[-1]])
+    return Shortlist(np.array(candidates), np.array(scores))
 
 
 def _windows(gaps: Ints) -> tuple[Ints, Floats]:

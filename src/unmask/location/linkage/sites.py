@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
-from unmask.location.linkage.index import count_cells
+from unmask.location.linkage.index import count_cells, over_mean
 from unmask.location.traces import Traces
 
 type Singles = np.typing.NDArray[np.float32]
@@ -37,5 +37,4 @@ class Sites:
             return code + ((traces.time + scale % 2 * span // 2) // span << 32 if span else 0)
 
         queries, index = count_cells(asked, cell(asked), held, cell(held), weight, mass)
-        index.data *= np.repeat(len(held) / index.sum(axis=1).clip(1e-9), np.diff(index.indptr))
-        return queries, index
+        return queries, over_mean(index)
