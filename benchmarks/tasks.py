@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import audits, emtf, features, table
+from benchmarks import audits, emtf, features, linkage, table
 from benchmarks.big_file import GOWALLA_ROWS, write_big_file
 from benchmarks.inputs import City, Table, real_data
 from benchmarks.measure import isolated, timed_race
@@ -48,6 +48,11 @@ def _races() -> Iterator[Task]:
     yield _race("estep-viterbi", city, emtf.estep_viterbi, city)
     yield _race("mstep", city, emtf.mstep, city)
     yield _race("score", city, emtf.score, city)
+    # fastmob takes minutes over pairs of places once there are more people.
+    few, many = linkage.People(250, city.real), linkage.People(7000, city.real)
+    for points in (1, 2):
+        yield _race(f"sightings-{points}", few, linkage.sightings, few, points)
+    yield _race("history", many, linkage.history, many)
     yield _race("table-columns", "simulated, 30,000 x 14", table.columns, 30_000, 14)
 
 

@@ -179,11 +179,12 @@ def test_files_that_do_not_belong_together_are_refused(people, published):
             unmask.trace_risk(people, **options)
 
 
-def test_renumbered_places_are_flagged():
+def test_renumbered_places_are_decoded_or_flagged():
     rng = stream(0, "venues")
     rows = pd.DataFrame({"user": np.arange(3000) % 30, "place": rng.zipf(1.5, 3000) % 100})
     release = rows.assign(place=rng.permutation(100)[rows["place"]])
-    assert "number its places anew" in unmask.trace_risk(rows, release=release).cautions[0]
+    assert "which place is which" in str(unmask.trace_risk(rows, release=release).summary)
+    assert "number its places anew" in unmask.trace_risk(rows, release=release[::7]).cautions[0]
 
 
 def test_the_pseudonym_may_be_a_column_of_the_release_alone(people):

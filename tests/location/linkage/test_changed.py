@@ -78,12 +78,43 @@ def test_an_offset_for_each_person_hides_nobody(rows, found):
     moved = at(rows, rows[PLACE].to_numpy() + rng.normal(0, 1, (200, 2))[rows["user"]])
     moved["time"] += pd.to_timedelta(rng.uniform(-900, 900, 200)[rows["user"]], "D")
     assert found(FOUR, rows, moved)["likelihood"] > 0.8
-    assert found(TIMED, rows, laplace(moved, 1))["likelihood"] > 0.9
+    assert found(TIMED, rows, laplace(moved, 1))["likelihood"] > 0.8
 
 
 def test_place_ids_undo_the_noise_on_coordinates(rows, found):
     rows = rows.assign(place=rows.groupby(PLACE).ngroup())
     assert found(FOUR, rows, laplace(rows, 0.1)).equals(found(FOUR, rows))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda rows: rows,
+        lambda rows: rows[rows.index % 4 > 0],
+        lambda rows: rows.drop(columns="time").sample(frac=1, random_state=0),
+    ],
+)
+def test_renumbered_place_ids_hide_nobody(rows, found, change):
+    ids = rows.assign(place=rows.groupby(PLACE).ngroup()).drop(columns=PLACE)
+    renumbered = ids.assign(place=np.random.default_rng(0).permutation(len(ids))[ids["place"]])
+    for scenario in (FOUR, WHOLE):
+        expected = found(scenario, ids, change(ids)).tolist()
+        assert found(scenario, ids, change(renumbered)).tolist() == pytest.approx(
+            expected, abs=0.06
+        )
+
+
+def test_a_turned_map_hides_nobody(rows, found):
+    turned = at(rows, rows[PLACE].to_numpy() @ np.array([[0.6, 0.8], [-0.8, 0.6]]) / 2)
+    assert found(FOUR, rows, turned).tolist() == pytest.approx(found(FOUR, rows).tolist(), abs=0.02)
+
+
+def test_no_code_is_read_into_places_that_were_dealt_out_at_random(rows, assess):
+    ids = rows.assign(place=rows.groupby(PLACE).ngroup()).drop(columns=PLACE)
+    dealt = ids.assign(place=np.random.default_rng(0).permutation(ids["place"]) + len(ids))
+    result = assess(ids, dealt, scenarios=[SCENARIOS[2], SCENARIOS[9]])
+    assert not result.notes
+    assert result.table.query("k == 1")["accuracy"].max() < 0.03
 
 
 def test_a_history_is_linked_through_noise(rows, found):

@@ -15,6 +15,7 @@ from unmask.data.options import CheckInOptions, FileOptions
 from unmask.errors import UnmaskError
 from unmask.location.linkage import Dataset, to_traces
 from unmask.location.linkage.alignment import same_ids
+from unmask.location.linkage.recoding import decode_places
 
 COLUMN_OPTIONS = CheckInOptions.model_fields.keys() - {
     *FileOptions.model_fields,
@@ -147,7 +148,7 @@ def _check_places(data: Dataset) -> list[str]:
     if own.places is None or released.places is None:
         return []
     located = own.coordinates is not None and released.coordinates is not None
-    if located or same_ids(own.places, released.places):
+    if located or same_ids(own.places, released.places) or decode_places(own, released, data.key):
         return []
     return [
         "The release seems to number its places anew, which no attack here undoes. The risk is "

@@ -43,9 +43,9 @@ def protocol_steps(
     rows = []
     for scenario, attack, k in repeats[0]:
         values, owners = zip(*(hits[scenario, attack, k] for hits in repeats), strict=True)
-        found = estimate_mean(values, owners)
+        share = estimate_mean(values, owners)
         chance = min(k / trials[0].cohort.users, 1)
-        rows.append((COHORT, scenario, "all", False, attack, k, *found, chance, len(values[0])))
+        rows.append((COHORT, scenario, "all", False, attack, k, *share, chance, len(values[0])))
     return pd.DataFrame(rows, columns=["data", *LABELS, *MEASURES])
 
 

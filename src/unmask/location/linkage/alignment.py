@@ -113,6 +113,8 @@ def _align(
     distances = tree.query(sample, distance_upper_bound=spacing)[0]
     if (distances <= tolerance).sum() > 0.4 * np.isfinite(distances).sum():
         return known, shift, 0  # The values match as they are: others were suppressed.
+    if np.isfinite(distances).mean() < 0.25:
+        return known, shift, 0  # The values are elsewhere, and rounding does not explain that.
     if np.linalg.norm(shift * scale) < 1.5 * spacing:
         sample, shift = sample - shift * scale, 0 * shift
 

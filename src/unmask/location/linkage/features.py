@@ -79,7 +79,7 @@ class Pairs:
 
     def position_of(self, owner: Ints) -> Ints:
         right = self.candidates == owner[:, None]
-        return np.where(right.any(axis=1), right.argmax(axis=1), right.shape[1])
+        return np.asarray(np.where(right.any(axis=1), right.argmax(axis=1), right.shape[1]))
 
 
 def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comparison:
@@ -112,8 +112,9 @@ def search(sites: Sites, queries: Visits, candidates: Visits, finest: int) -> Pr
     mine, theirs = queries.rows, candidates.rows
     for name, codes in theirs.columns.items():
         if codes.max() > MANY_VALUES:
-            valued, mass = mine.columns[name] >= 0, 1 / theirs.lengths[theirs.trace]
-            asked, index = count_cells(mine, mine.columns[name], theirs, codes, 1.0 * valued, mass)
+            valued = (mine.columns[name] >= 0).astype(float)
+            mass = 1 / theirs.lengths[theirs.trace].astype(float)
+            asked, index = count_cells(mine, mine.columns[name], theirs, codes, valued, mass)
             parts.append((asked.sqrt(), (0.5 * over_mean(index)).log1p()))
     return Product.of(parts, np.zeros(len(candidates.traces)))
 

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Bools, Ints
-from unmask.location.linkage.alignment import look_up_places, same_ids
+from unmask.location.linkage.alignment import look_up_places
 from unmask.location.linkage.halves import periods
 from unmask.location.linkage.history import learn_history
 from unmask.location.linkage.outcomes import estimate_share
-from unmask.location.linkage.sightings import learn_sightings
+from unmask.location.linkage.recoding import decode_places
+from unmask.location.linkage.sightings import Likelihood, learn_sightings
 from unmask.location.linkage.trials import (
     Result,
     Trial,
@@ -33,6 +34,10 @@ GUESSES = (1, 10)
 LABELS = ["scenario", "points", "timed", "attack"]
 MEASURES = ["k", "accuracy", "low", "high", "chance", "assessed"]
 MOST_SIGHTINGS = 4
+RECODED = (
+    "The release gives each place a new id or position, and always the same one. Such a code can "
+    "be broken, so the figures assume that the attacker knows which place is which."
+)
 
 
 class Scenario(NamedTuple):
@@ -87,12 +92,10 @@ def assess(
     limit = targets or int(np.clip(PAIRS // max(len(release), 1), TARGETS // 10, TARGETS))
     jobs: list[Job] = []
     skipped: dict[Scenario, str] = {}
-    notes, sampled = _recoded(original, release), False
+    sampled = False
+    release, notes = _restored(original, release, key)
     for name in dict.fromkeys(scenario.scenario for scenario in scenarios):
-        mine, theirs = (
-            original,
-            look_up_places(original, release) if release is not original else release,
-        )
+        mine, theirs = original, release
         if name == "history":
             mine, theirs = periods(original, theirs, key, known, later)
         skipped |= {
@@ -112,7 +115,11 @@ def assess(
             attacks = ("exact", "likelihood") if name == "sightings" else ("overlap", "learned")
             jobs.append(dict.fromkeys(wanted, trial.missed(chosen, attacks)).copy)
         elif name == "sightings":
-            jobs += _sightings(trial, wanted, chosen, seed, notes)
+            model = learn_sightings(trial.known, trial.release, stream(seed, "likelihood"))
+            notes += model.notes
+            if model.shapes and len(chosen) > (most := _affordable(trial.release)):
+                chosen, sampled = np.sort(stream(seed, "shapes").permutation(chosen)[:most]), True
+            jobs += [partial(_sightings, trial, model, chosen, scenario) for scenario in wanted]
         else:
             traces = stream(seed, "traces").permutation(trial.truth.indices)
             sampled |= len(traces) > limit and any(s.points == "all" for s in wanted)
@@ -140,23 +147,25 @@ def _obstacle(scenario: Scenario, known: Traces, release: Traces) -> str | None:
     return None
 
 
-def _recoded(original: Traces, release: Traces) -> list[str]:
-    by_id = original.coordinates is None or release.coordinates is None
-    if by_id and located(original, release) and not same_ids(original.place, release.place):
-        return ["Place ids seem to have been replaced. No attack here tries to decode them."]
-    return []
+def _restored(original: Traces, release: Traces, key: Key) -> tuple[Traces, list[str]]:
+    """The release with the places that its ids, or a mere change of names, give away."""
+    if release is original:
+        return release, []
+    release = look_up_places(original, release)
+    if decoded := decode_places(original, release, key):
+        return decoded, [RECODED]
+    return release, []
+
+
+def _affordable(release: Traces) -> int:
+    """How many people can be sought by shape, which reads the whole release for each."""
+    return max(PAIRS // 20 // len(release.trace), 200)
 
 
 def _sightings(
-    trial: Trial, wanted: list[Scenario], chosen: Ints, seed: int, notes: list[str]
-) -> list[Job]:
-    model = learn_sightings(trial.known, trial.release, stream(seed, "likelihood"))
-    notes += model.notes
-
-    def job(scenario: Scenario) -> dict[Scenario, Result]:
-        return {scenario: run_sightings(trial, model, chosen, int(scenario.points), scenario.timed)}
-
-    return [partial(job, scenario) for scenario in wanted]
+    trial: Trial, model: Likelihood, chosen: Ints, scenario: Scenario
+) -> dict[Scenario, Result]:
+    return {scenario: run_sightings(trial, model, chosen, int(scenario.points), scenario.timed)}
 
 
 def _history(

@@ -11,15 +11,16 @@ from unmask.arrays import Floats, Ints
 from unmask.compiled import kernel
 from unmask.location.linkage.baselines import SIGHTING_METRES
 from unmask.location.linkage.cells import HOUR, METRES_PER_DEGREE, wrap
+from unmask.location.linkage.outcomes import Shortlist
 from unmask.location.traces import Traces
 
-PILOT = 30
+PILOT = 200
 NO_FIT = -60.0
 
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    """Points as (points, 2), in units of what a sighting leaves open: a cell or an hour."""
+    """Points as (points, 3), in units of what a sighting leaves open: an hour or a cell."""
 
     starts: Ints
     seen: Floats
@@ -28,36 +29,50 @@ class Shapes:
     """Each trace in order of the first column."""
 
     @classmethod
-    def in_time(cls, sightings: Traces, release: Traces) -> Shapes:
-        seen, released = (np.outer(side.time, [1 / HOUR, 0]) for side in (sightings, release))
-        return cls(sightings.offsets, seen, release.offsets, released)
+    def of(cls, sightings: Traces, release: Traces, in_time: bool, in_space: bool) -> Shapes:
+        def values(side: Traces) -> Floats:
+            columns = [side.time / HOUR] if in_time else []
+            if in_space:
+                assert sightings.coordinates is not None
+                north, east = np.median(sightings.coordinates, axis=0)
+                scale = np.array([1, np.cos(np.radians(north))]) * METRES_PER_DEGREE
+                columns += list(
+                    (wrap(side.coordinates - np.array([0, east])) * scale).T / SIGHTING_METRES
+                )
+            return np.pad(np.column_stack(columns), ((0, 0), (0, 3 - len(columns))))
 
-    @classmethod
-    def in_space(cls, sightings: Traces, release: Traces) -> Shapes:
-        assert sightings.coordinates is not None
-        assert release.coordinates is not None
-        north, east = np.median(sightings.coordinates, axis=0)
-        scale = np.array([1, np.cos(np.radians(north))]) * METRES_PER_DEGREE / SIGHTING_METRES
-        seen, released = (
-            wrap(side - (0, east)) * scale for side in (sightings.coordinates, release.coordinates)
-        )
+        released = values(release)
         order = np.lexsort((released[:, 0], release.trace))
-        return cls(sightings.offsets, seen, release.offsets, released[order])
+        return cls(sightings.offsets, values(sightings), release.offsets, released[order])
 
     def scores(self, person: int, points: int, mirror: int = 1) -> Floats:
         """For each trace, the log chance that as many of its points have the sightings' shape."""
         seen = self.seen[self.starts[person] : self.starts[person + 1]][:points]
         fits = np.zeros(len(self.offsets) - 1)
         _fit(mirror * (seen[1:] - seen[0]), self.offsets, self.released, fits)
-        return np.log(fits / np.diff(self.offsets) ** float(len(seen)) + np.exp(NO_FIT))
+        chances: Floats = fits / np.diff(self.offsets) ** float(len(seen))
+        return np.log(chances + np.exp(NO_FIT))
+
+    def shortlist(self, people: Ints, points: int, length: int) -> Shortlist:
+        candidates, scores = [], []
+        for person in people:
+            fits = self.scores(person, points).round(4)
+            candidates.append(np.argsort(-fits, kind="stable")[:length].copy())
+            scores.append(fits[candidates[-1]])
+        return Shortlist(np.array(candidates), np.array(scores))
 
     def survive(self, people: Ints, points: int) -> bool:
         """Whether these people's shapes fit clearly better than their mirror images."""
-        best = np.array(
-            [[self.scores(p, points, mirror).max() for mirror in (1, -1)] for p in people[:PILOT]]
-        )
-        lead = best[:, 0] - best[:, 1]
-        return bool((lead > 1).mean() - (lead < -1).mean() > 0.4)
+        wins = losses = 0
+        for tried, person in enumerate(people[:PILOT]):
+            lead = self.scores(person, points).max() - self.scores(person, points, -1).max()
+            wins, losses = wins + (lead > 0.1), losses + (lead < -0.1)
+            # A sign test, which ends as soon as the answer is plain.
+            if wins - losses > 3.3 * np.sqrt(wins + losses):
+                return True
+            if wins - losses < (tried - 20) / 5:
+                break
+        return False
 
 
 @kernel
@@ -69,6 +84,7 @@ def _fit(gaps: Floats, offsets: Ints, released: Floats, fits: Floats) -> None:
             fit = 1.0
             for gap in range(len(gaps)):
                 x, y = released[anchor, 0] + gaps[gap, 0], released[anchor, 1] + gaps[gap, 1]
+                z = released[anchor, 2] + gaps[gap, 2]
                 low, high = first, end
                 if not released[first, 0] - 1 < x < released[end - 1, 0] + 1:
                     low = end
@@ -79,7 +95,8 @@ def _fit(gaps: Floats, offsets: Ints, released: Floats, fits: Floats) -> None:
                 near = 0.0
                 # Two values that are each rounded differ by an error that is shaped like a tent.
                 while low < end and released[low, 0] < x + 1:
-                    near += (1 - abs(released[low, 0] - x)) * max(1 - abs(released[low, 1] - y), 0)
+                    tent = (1 - abs(released[low, 0] - x)) * max(1 - abs(released[low, 1] - y), 0)
+                    near += tent * max(1 - abs(released[low, 2] - z), 0)
                     low += 1
                 fit *= near
                 if fit == 0:

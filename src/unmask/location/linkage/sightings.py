@@ -66,16 +66,19 @@ class Likelihood:
     """(windows, scales)"""
     notes: list[str]
     shapes: Mapping[bool, Shapes] = field(default_factory=dict)
-    """Those that an offset for each person has left: of the times (True), and of the places."""
+    """Without and with times, where an offset for each person has left only the traces' shapes."""
+    dated: bool = True
+    """False if the times have such an offset."""
 
     def shortlist(self, people: Ints, points: int, timed: bool) -> Shortlist:
         """The traces that best fit the first few sightings of each of some people."""
         asked = self.sightings.take(people).head(points)
+        shapes = self.shapes.get(timed) if points > 1 else None
+        timed &= self.dated
         weights = self.windows @ self.weights if timed else self.weights.sum(axis=0)
         weights, background = weights.ravel().astype(np.float32), 1 - self.weights.sum()
-        shapes = [s for in_time, s in self.shapes.items() if points > 1 and timed >= in_time]
         if shapes:
-            found = _by_shape(shapes, people, points)
+            found = shapes.shortlist(people, points, 3 * LISTED)
         else:
             found = self._search(asked, self.families(timed))
         pairs = found.pairs
@@ -93,7 +96,7 @@ class Likelihood:
                 matched < asked.lengths[pairs[0]]
             )
             scores -= 100 * spent
-        scores = scores.reshape(found.scores.shape) + (found.scores.round(4) if shapes else 0)
+        scores = scores.reshape(found.scores.shape) + (found.scores if shapes else 0)
         return Shortlist(found.candidates, scores)
 
     def refit(self, pilot: Traces, families: list[Family], rng: np.random.Generator) -> Likelihood:
@@ -134,9 +137,9 @@ class Likelihood:
 
 def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator) -> Likelihood:
     """The attacker, given a few sightings of each person in random order."""
-    sightings, release, notes = align_places(blur(sightings), release, SIGHTING_METRES)
+    given = blur(sightings), release
+    sightings, release, notes = align_places(*given, SIGHTING_METRES)
     sightings, release, time_notes = align_times(sightings, release)
-    aligned = sightings, release
     sites, sightings, release = locate(blur(sightings), blur(release))
     groups, windows = ONE_GROUP, np.ones((1, 1))
     if sightings.times is not None and release.times is not None:
@@ -156,34 +159,30 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
     if model.weights[0, : CELL + 1].sum() < 0.9:
         model = model.refit(pilot, model.families(timed), rng)
     places, times = _describe(model.weights)
-    shapes = _surviving_shapes(model.weights, *aligned, order)
-    if False in shapes:
+    in_time, in_space = _own_offsets(model.weights, *given, order)
+    shapes = {False: Shapes.of(*given, False, True)} if in_space else {}
+    if in_space:
         notes = ["Each person's places seem shifted by an offset of their own."]
-    if True in shapes:
+    if in_time:
         time_notes = ["Each person's times seem shifted by an offset of their own."]
-    return replace(model, notes=(notes or places) + (time_notes or times), shapes=shapes)
+    if in_time or in_space:
+        exact_hours = timed and model.weights[0].sum() > 0.5
+        shapes[True] = Shapes.of(*given, in_time or exact_hours, in_space)
+    notes = (notes or places) + (time_notes or times)
+    return replace(model, notes=notes, shapes=shapes, dated=not in_time)
 
 
-def _surviving_shapes(
+def _own_offsets(
     weights: Floats, sightings: Traces, release: Traces, pilot: Ints
-) -> dict[bool, Shapes]:
-    """They are sought only where the mixture finds few points near where they were seen."""
-    shapes = {}
-    if len(weights) > 1 and weights[:2].sum() < 0.1:
-        shapes[True] = Shapes.in_time(sightings, release)
-    if sightings.coordinates is not None and weights[:, : CELL + 2].sum() < 0.1:
-        shapes[False] = Shapes.in_space(sightings, release)
+) -> tuple[bool, bool]:
+    """Whether times have one, and places. Sought only where few points are where they were seen."""
     points = int(sightings.lengths.max())
-    return {in_time: s for in_time, s in shapes.items() if s.survive(pilot, points)}
-
-
-def _by_shape(shapes: list[Shapes], people: Ints, points: int) -> Shortlist:
-    candidates, scores = [], []
-    for person in people:
-        fits = np.sum([each.scores(person, points) for each in shapes], axis=0)
-        candidates.append(np.argsort(-fits, kind="stable")[: 3 * LISTED])
-        scores.append(fits[candidates[-1]])
-    return Shortlist(np.array(candidates), np.array(scores))
+    in_time = len(weights) > 1 and weights[:2].sum() < 0.1
+    in_space = sightings.coordinates is not None and weights[:, : CELL + 2].sum() < 0.1
+    return (
+        bool(in_time) and Shapes.of(sightings, release, True, False).survive(pilot, points),
+        bool(in_space) and Shapes.of(sightings, release, False, True).survive(pilot, points),
+    )
 
 
 def _windows(gaps: Ints) -> tuple[Ints, Floats]:

@@ -33,7 +33,7 @@ class Sites:
         """
 
         def cell(traces: Traces) -> Ints:
-            code = self.cells[scale][traces.place].astype(np.int64)
+            code: Ints = self.cells[scale][traces.place].astype(np.int64)
             return code + ((traces.time + scale % 2 * span // 2) // span << 32 if span else 0)
 
         queries, index = count_cells(asked, cell(asked), held, cell(held), weight, mass)

@@ -69,6 +69,8 @@ def located(known: Traces, release: Traces) -> bool:
 
 def _comparable(known: Traces, release: Traces) -> tuple[Traces, Traces]:
     """Both sides by coordinates, or else by place ids, or else all in one place."""
+    if known.times is None or release.times is None:
+        known, release = replace(known, times=None), replace(release, times=None)
     if known.coordinates is not None and release.coordinates is not None:
         return replace(known, places=None), replace(release, places=None)
     if known.places is None or release.places is None:

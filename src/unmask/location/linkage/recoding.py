@@ -1,0 +1,83 @@
+"""Places under new names: renumbered ids, or a map that was turned, mirrored or scaled.
+
+Such a code falls to anyone who knows which places are busy and when, or who finds a few people in
+the release. So the evaluator, who has the key, grants it to the attacker. No attack calls this.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from unmask.arrays import Ints
+from unmask.location.linkage.alignment import same_ids
+from unmask.location.linkage.cells import combine, exact_places
+from unmask.location.traces import Key, Traces
+from unmask.scoring.ranking import NOBODY
+
+CONFIRMED = 0.85
+"""The share of the visits to shared places that a code must give to their real visitors."""
+
+
+def decode_places(original: Traces, release: Traces, key: Key) -> Traces | None:
+    """The release on the original's places, if it only gives each of them another name."""
+    if release is original or not (_placed(original) and _placed(release)):
+        return None
+    by_id = original.coordinates is None or release.coordinates is None
+    if by_id and original.places is not None and release.places is not None:
+        if same_ids(original.places, release.places):
+            return None
+        original, release = (replace(side, coordinates=None) for side in (original, release))
+    own, released = (pd.factorize(exact_places(side))[0] for side in (original, release))
+    person = key.owner[release.trace]
+    visitors = np.bincount(released[~pd.Index(combine(person, released)).duplicated()])
+    shared = (visitors[released] > 1) & (person != NOBODY)
+    if not shared.any() or released.max() > 1.2 * own.max():
+        return None
+    marks = [(_by_visitors(own, original.trace), _by_visitors(released, person))]
+    if original.times is not None and release.times is not None:
+        marks.append((combine(original.trace, original.times), combine(person, release.times)))
+    visited = combine(original.trace, own)
+    for mine, theirs in marks:
+        row = _paired_rows(own, mine, released, theirs)
+        if pd.Index(combine(person, own[row])[shared]).isin(visited).mean() > CONFIRMED:
+            found = original.gather(row, release.lengths)
+            if _scrambled(found, release):
+                return replace(release, coordinates=found.coordinates, places=found.places)
+    return None
+
+
+def _placed(traces: Traces) -> bool:
+    return len(traces.trace) > 0 and (traces.coordinates is not None or traces.places is not None)
+
+
+def _by_visitors(place: Ints, person: Ints) -> Ints:
+    """A mark for each point that tells who visits its place how often, and that no other has."""
+    sums = np.zeros(place.max() + 1, np.int64)
+    np.add.at(sums, place, combine(person))
+    return combine(sums, pd.Series(sums).groupby(sums).cumcount().to_numpy())[place]
+
+
+def _paired_rows(own: Ints, mine: Ints, released: Ints, theirs: Ints) -> Ints:
+    """For each released point, an original one at the place with which its own shares most marks.
+
+    A place that shares none gets an arbitrary one.
+    """
+    marks, first = np.unique(mine, return_index=True)
+    found = pd.Index(marks).get_indexer(pd.Index(theirs))
+    votes = pd.DataFrame({"released": released, "own": own[first[found]]})[found >= 0]
+    winners = votes.value_counts().reset_index().drop_duplicates("released")
+    meant = combine(np.arange(released.max() + 1)) % (own.max() + 1)
+    meant[winners["released"]] = winners["own"]
+    return np.asarray(np.unique(own, return_index=True)[1][meant[released]])
+
+
+def _scrambled(found: Traces, release: Traces) -> bool:
+    """False of coordinates that were only shifted or nudged: the attacks deal with those."""
+    if found.coordinates is None or release.coordinates is None:
+        return True
+    moved, spread = (
+        np.median(np.linalg.norm(values - np.median(values, axis=0), axis=1))
+        for values in (release.coordinates - found.coordinates, found.coordinates)
+    )
+    return bool(moved > spread / 4)
