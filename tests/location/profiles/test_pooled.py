@@ -76,7 +76,7 @@ def test_gibbs_chances_are_dirichlet_multinomial(trials):
     alpha = clusters.CONCENTRATION * profiles * city.population
     crowding = np.maximum((members.sum(axis=1) + 1) / (len(chances) / 7), 1)
     expected = dirichlet_multinomial.logpmf(counts, alpha, counts.sum()) - 2 * np.log(crowding)
-    np.testing.assert_allclose(chances[last], softmax(expected), rtol=1e-8)
+    np.testing.assert_allclose(chances[last], softmax(expected), 1e-7, clusters.SMALLEST_CHANCE)
 
 
 def test_neighbours_are_balanced_and_favour_the_same_user(trials):

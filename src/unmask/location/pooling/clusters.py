@@ -33,7 +33,7 @@ def cluster_posterior(city: City, rng: np.random.Generator) -> Floats:
 
     posterior = np.zeros((weights.shape[0], users), np.float32)
     for _ in range(SAMPLES):
-        chances = np.maximum(sampler.sweep(rng), SMALLEST_CHANCE, dtype=np.float32)
+        chances = sampler.sweep(rng)
         scores = known @ to_known.log_lift(sampler.members() @ weights, reported).T
         scores += sinkhorn_offsets(scores.copy())[:, None]
         matches = np.exp(scores - scores.max(axis=0)).clip(SMALLEST_CHANCE)
@@ -54,14 +54,14 @@ class Sampler:
         self.lent = (weights @ predictor.transfer) * shares
         self.profiles = np.repeat(predictor.anywhere * shares[:, None], clusters, axis=1)
         # A cluster past the mean size attracts less; no user's own number of traces is used.
-        self.room = np.maximum(np.arange(1, traces + 1) * clusters / traces, 1) ** -2
+        self.room = np.maximum(np.arange(1, traces + 2) * clusters / traces, 1) ** -2
         self.cluster = np.full(traces, -1)
         self.sizes = np.zeros(clusters, np.int64)
 
     def sweep(self, rng: np.random.Generator) -> Floats:
         """Redraw every trace's cluster, and return the (traces, clusters) chances it had."""
         traces = len(self.cluster)
-        chances = np.empty((traces, len(self.sizes)))
+        chances = np.empty((traces, len(self.sizes)), np.float32)
         _sweep(
             self.counts.indptr.astype(np.int64),
             self.counts.indices.astype(np.int64),
@@ -74,7 +74,7 @@ class Sampler:
             self.sizes,
             self.profiles,
             self.profiles.sum(axis=0),
-            np.empty(len(self.sizes)),
+            np.empty((3, len(self.sizes))),
             chances,
         )
         return chances
@@ -99,19 +99,21 @@ def _sweep(
     sizes: Ints,
     profiles: Floats,
     totals: Floats,
-    scale: Floats,
+    scratch: Floats,
     chances: Floats,
 ) -> None:
     """`lent` (traces, places) is what a trace adds to `profiles` (places, clusters)."""
     clusters = len(sizes)
+    odds, prior, scale = scratch[0], scratch[1], scratch[2]
+    for c in range(clusters):
+        prior[c], scale[c] = room[sizes[c]], CONCENTRATION / totals[c]
     for trace in order:
-        if cluster[trace] >= 0:
-            _move(lent[trace], cluster[trace], -1.0, sizes, profiles, totals)
-        odds = chances[trace]
+        old = cluster[trace]
+        if old >= 0:
+            _move(lent[trace], old, -1.0, sizes, profiles, totals)
+            prior[old], scale[old] = room[sizes[old]], CONCENTRATION / totals[old]
         for c in range(clusters):
-            odds[c] = room[sizes[c]]
-        for c in range(clusters):
-            scale[c] = CONCENTRATION / totals[c]
+            odds[c] = prior[c]
         for entry in range(starts[trace], starts[trace + 1]):
             profile = profiles[places[entry]]
             for earlier in range(int(counts[entry])):
@@ -120,12 +122,15 @@ def _sweep(
             if entry % PLACES_BETWEEN_RESCALINGS == 0:
                 _normalise(odds)
         _normalise(odds)
+        for c in range(clusters):
+            chances[trace, c] = max(odds[c], SMALLEST_CHANCE)
         new, left = 0, draws[trace] - odds[0]
         while left > 0 and new < clusters - 1:
             new += 1
             left -= odds[new]
         cluster[trace] = new
         _move(lent[trace], new, 1.0, sizes, profiles, totals)
+        prior[new], scale[new] = room[sizes[new]], CONCENTRATION / totals[new]
 
 
 @subroutine

@@ -13,6 +13,8 @@ SHARPNESS = 0.55
 BALANCING_ROUNDS = 6
 KEPT_PLACES = 64
 SMALLEST_LOG_WEIGHT = -30
+# So many rows stay in the cache while they are transposed.
+STRIP = 64
 
 
 def expected_neighbour(traces: sparse.csr_array, predictor: Predictor) -> sparse.csr_array:
@@ -30,7 +32,10 @@ def neighbour_weights(traces: sparse.csr_array, predictor: Predictor) -> Floats:
     """(traces, traces) symmetric, with rows that sum to about 1: nobody is everyone's neighbour."""
     lifts = (predictor.log_lift(traces).T * (SHARPNESS / 2)).astype(np.float32, order="C")
     likeness = traces.astype(np.float32) @ lifts
-    likeness = likeness + likeness.T
+    for first in range(0, len(likeness), STRIP):
+        strip = slice(first, first + STRIP)
+        both = likeness[first:, strip] + likeness[strip, first:].T
+        likeness[first:, strip], likeness[strip, first:] = both, both.T
     np.fill_diagonal(likeness, likeness.min() + SMALLEST_LOG_WEIGHT)
     half_peaks = likeness.max(axis=0) / 2
     likeness -= half_peaks
