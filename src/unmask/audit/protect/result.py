@@ -157,11 +157,9 @@ class Protection(Audit):
 
     def _moves(self) -> list[str]:
         assert self.chosen is not None
-        moves = [
-            f"{half:,.0f} {unit} ({most:,.0f})" for unit, (half, most) in self.chosen.moves.items()
-        ]
-        sentence = f"Half of the points (nine in ten) moved by at most {', '.join(moves)}."
-        return [sentence] if moves else []
+        moved = self.chosen.moves.items()
+        moves = "; ".join(f"{half:,.0f} and {most:,.0f} {unit}" for unit, (half, most) in moved)
+        return [f"Half of the points, and nine in ten, moved at most: {moves}."] if moves else []
 
     def _nearest(self) -> str:
         """What it would have cost to meet the target."""
@@ -169,7 +167,7 @@ class Protection(Audit):
         safe = table[(table["bound"] <= self.settings.max_risk) & (table["points"] < 1)]
         if safe.empty:
             return (
-                f"With {len(self.source.unchanged.users):,} people, no group is large enough. "
+                f"Too few of the {len(self.source.unchanged.users):,} people have like traces. "
                 "Raise the target, or publish totals in place of traces."
             )
         best = safe.sort_values("overall").iloc[0]
