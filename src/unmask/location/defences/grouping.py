@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Bools, Floats, Ints
-from unmask.location.defences.cells import cells, centres, codes
+from unmask.location.defences.cells import cells, centres, codes, in_space
 from unmask.location.defences.change import Changed, Context, alter, cut
 from unmask.location.defences.costs import typical_radius
+from unmask.location.defences.exchange import tightened
 from unmask.location.linkage.cells import DAY, HOUR, combine, exact_places
 from unmask.location.traces import Traces, positions
 
@@ -24,7 +25,8 @@ from unmask.location.traces import Traces, positions
 REACHES = 2.0 ** np.arange(-7, 2.1, 1 / 8)
 # Published places lie on the coarsest of these lattices, in metres, that is fine for the data.
 LATTICES = np.array([10, 20, 50, 100])
-LATTICES_PER_RADIUS = 30
+LATTICES_PER_RADIUS = 100
+SHORT_PAUSE = 12 * HOUR
 
 
 def defend(
@@ -58,7 +60,20 @@ def defend(
                 group[at[points]] = group.max() + 1 + alike[rest.trace[points]]
                 rest, at = rest.take(np.flatnonzero(~taken)), at[~points]
     kept = group >= 0
-    return Changed(_typical(release.where(kept), group[kept], lattice), source[kept])
+    release, source, group = release.where(kept), source[kept], group[kept]
+    if release.coordinates is not None:
+        values = in_space(release.coordinates) * 1000 / radius
+        if release.times is not None:
+            clock = _clock(release.times) * 24 / (2 * np.pi * hours)
+            values = np.column_stack([values, clock, release.times / DAY / days])
+        for length in np.unique(release.lengths[release.trace]):
+            at = np.flatnonzero(release.lengths[release.trace] == length)
+            whole, first = values[at].reshape(len(at) // length, -1), at[::length]
+            person = context.person[source[first]]
+            group[at] = tightened(whole, group[first], person, int(people), context.rng).repeat(
+                length
+            )
+    return Changed(_typical(release, group, lattice), source)
 
 
 def admitted(group: Ints, person: Ints, people: int) -> Bools:
@@ -104,24 +119,48 @@ def _alike(traces: Traces, *bins: Ints) -> Ints:
 
 
 def _typical(release: Traces, group: Ints, lattice: float) -> Traces:
-    """The nth points of a group's traces all get their median place and their mean time."""
-    position = positions(release.lengths)
-    slot = codes(group, position)
-
-    def mean(values: Floats | Ints) -> Floats:
-        return np.asarray(np.bincount(slot, values) / np.bincount(slot))[slot]
-
+    """The nth points of a group's traces all get their median place and one typical time."""
+    slot = codes(group, positions(release.lengths))
     release = replace(release, columns={})
     if release.coordinates is not None:
         wrapped = np.where(release.coordinates == 180, -180, release.coordinates)
         median = pd.DataFrame(wrapped).groupby(slot).transform("median").to_numpy()
         release = replace(release, coordinates=centres(median, lattice), places=None)
-    if release.times is not None:
-        angle = release.times % DAY * (2 * np.pi / DAY)
-        hour = np.floor(np.arctan2(mean(np.sin(angle)), mean(np.cos(angle))) * 12 / np.pi + 1e-9)
-        # The typical hour of the day, on the date nearest to the mean time.
-        times = np.rint((mean(release.times) - hour * HOUR) / DAY) * DAY + hour * HOUR
-        ordered = pd.Series(times).groupby(release.trace).cummax().to_numpy(np.int64)
-        # A minute for each step keeps the order of a trace for those who sort by time.
-        release = replace(release, times=ordered + 60 * position)
+    if release.times is not None and len(slot):
+        release = replace(release, times=_typical_times(release, slot))
     return release
+
+
+def _typical_times(release: Traces, slot: Ints) -> Ints:
+    """The usual hour of the day on the typical date; or, if it is short, the typical pause."""
+    times, position = release.time, positions(release.lengths)
+
+    def mean(values: Floats | Ints) -> Floats:
+        return np.asarray(np.bincount(slot, values) / np.bincount(slot))
+
+    def spread(means: Floats, values: Ints) -> Ints:
+        """Means crowd to the middle. These keep their order, and are spread as the values are."""
+        order = np.argsort(means, kind="stable")
+        sizes = np.bincount(slot)[order]
+        return np.sort(values)[np.cumsum(sizes) - (sizes + 1) // 2][np.argsort(order)][slot]
+
+    hours = times // HOUR % 24
+    # The clock is cut open at its quietest hour.
+    start = np.bincount(hours, minlength=24).argmin()
+    usual = np.arctan2(*map(mean, _clock(times).T)) * 12 / np.pi
+    hour = (spread((usual - start) % 24, (hours - start) % 24) + start) * HOUR
+    typical = (spread(mean(times), times) - hour + DAY // 2) // DAY * DAY + hour
+    pauses = np.diff(times, prepend=0).clip(0) * (position > 0)
+    pause = spread(mean(np.log1p(pauses)), pauses)
+    follows = (position > 0) & (pause < SHORT_PAUSE)
+    leader = np.maximum.accumulate(np.where(follows, 0, np.arange(len(times))))
+    since = np.cumsum(pause // 60 * 60 * follows)
+    typical = typical[leader] + since - since[leader]
+    # A minute for each step keeps the order of a trace for those who sort by time.
+    return pd.Series(typical).groupby(release.trace).cummax().to_numpy(np.int64) + 60 * position
+
+
+def _clock(times: Ints) -> Floats:
+    """(points, 2) the sine and cosine of the time of day."""
+    angle = times % DAY * (2 * np.pi / DAY)
+    return np.column_stack([np.sin(angle), np.cos(angle)])
