@@ -8,10 +8,11 @@ import pytest
 from scipy import stats
 
 from unmask import UnmaskError, protect
-from unmask.audit.protect import search
+from unmask.audit.protect import candidates, search
 from unmask.audit.protect.candidates import MEETS, status
 from unmask.location.defences.settings import Defence
 from unmask.location.linkage import to_traces
+from unmask.seeding import stream
 
 
 def written(result):
@@ -56,7 +57,7 @@ def test_the_small_things_tell_nothing(result, checkins):
     assert (user.diff() == 0).mean() < 2 / 60
     for order in (user, pd.to_datetime(release["time"]), release["latitude"].astype(float)):
         assert abs(stats.spearmanr(np.arange(len(order)), order.rank()).statistic) < 0.1
-    assert release["time"].str.fullmatch(r".*:[01]\d:00Z").all()
+    assert release["time"].str.fullmatch(r".*:00Z").all()
     pairs = [
         set(rows[["latitude", "longitude"]].astype(float).round(5).itertuples(index=False))
         for rows in (release, checkins)
@@ -82,6 +83,17 @@ def test_files_without_times_or_coordinates(checkins, columns, few_candidates):
         assert (visits <= rows.value_counts(["user", "venue"])[visits.index]).all()
     else:
         assert release["time"].isna().all()
+
+
+def test_a_groups_round_times_are_not_taken_for_a_wrong_key(few_candidates, monkeypatch):
+    # One person at a time sends a fix a minute, so each minute is somebody's own.
+    minute = np.arange(1800)
+    rows = pd.DataFrame({"user": minute // 30, "time": pd.to_datetime(60 * minute, unit="s")})
+    rows[["latitude", "longitude"]] = 50 + stream(0).normal(0, 0.01, (1800, 2))
+    monkeypatch.setattr(
+        candidates, "grouped", lambda *_: [tuple(Defence.parse("pieces:4,group:3"))]
+    )
+    assert protect(rows, max_risk=0.5, threads=1).release is not None
 
 
 def test_a_release_that_fails_its_confirmation_is_not_given(checkins, monkeypatch, few_candidates):

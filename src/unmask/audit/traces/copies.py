@@ -6,7 +6,7 @@ import pandas as pd
 from unmask.arrays import Ints
 from unmask.errors import UnmaskError
 from unmask.location.linkage import Dataset
-from unmask.location.linkage.cells import exact_places
+from unmask.location.linkage.cells import exact_places, fingerprints
 from unmask.scoring.ranking import NOBODY
 
 # A trace copies a person if it has this many places or times that only they have, and these are
@@ -25,7 +25,8 @@ def check_copies(data: Dataset) -> list[str]:
     if (original.coordinates is None) == (release.coordinates is None):
         signs.append((exact_places(original), exact_places(release)))
     copied = np.array([_copied(data, *sign) for sign in signs]).reshape(-1, len(release))
-    named = copied != NOBODY
+    # Identical traces stand for a group, and meet one person's round times by coincidence.
+    named = (copied != NOBODY) & ~pd.Index(fingerprints(release)).duplicated(keep=False)
     wrong = int((named.any(axis=0) & ~(named & (copied == data.key.owner)).any(axis=0)).sum())
     if wrong < FEWEST_WRONG:
         return []
