@@ -10,6 +10,7 @@ from sklearn.metrics.pairwise import paired_distances
 
 from unmask.location.defences.apply import defend
 from unmask.location.defences.cells import in_space
+from unmask.location.defences.exchange import tightened
 from unmask.location.defences.grouping import admitted
 from unmask.location.defences.settings import Defence
 from unmask.seeding import stream
@@ -45,6 +46,29 @@ def test_a_group_of_one_time_keeps_its_hour(release, key):
         same = replace(release, times=np.full_like(release.times, time))
         changed = defend(same, key, Defence.parse("pieces:1,group:3"), stream(0)).release
         assert set(changed.times) == {time // 3600 * 3600}
+
+
+def test_hours_dates_and_pauses_are_spread_as_in_the_original(release, key):
+    changed, _, source = defend(release, key, Defence.parse("pieces:2,group-places:4"), stream(0))
+    within = np.diff(changed.trace) == 0
+    both = changed.times, release.times[source]
+    for measure in (
+        np.std,
+        lambda times: np.std(times % 86_400),
+        lambda times: np.median(np.diff(times)[within]),
+    ):
+        assert measure(both[0]) == pytest.approx(measure(both[1]), rel=0.15)
+
+
+@pytest.mark.parametrize(("persons", "sorted_out"), [(12, True), (4, False)])
+def test_members_join_their_cluster_unless_one_person_would_hold_too_much(persons, sorted_out):
+    # Three groups of four. With four persons, each of them lives wholly in one cluster.
+    cluster = np.array([0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 0] if sorted_out else [0, 0, 1, 2] * 3)
+    group, person = np.arange(12) // 4, np.arange(12) % persons
+    values = 10.0 * cluster[:, None] + stream(0).random((12, 2))
+    found = tightened(values, group, person, 4, stream(1))
+    assert pd.crosstab(found, person).max().max() == 1
+    assert (pd.crosstab(found, cluster).max(axis=1) == 4).all() == sorted_out
 
 
 @pytest.mark.parametrize("seed", range(20))

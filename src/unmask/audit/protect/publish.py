@@ -52,5 +52,5 @@ def moves(original: Traces, release: Traces, source: Ints) -> pd.DataFrame:
         moved["metres"] = 1000 * np.linalg.norm(km, axis=1)
     if original.times is not None and release.times is not None:
         hours = (release.times - original.times[source]) / 3600
-        moved |= {"hours of the day": abs((hours + 12) % 24 - 12), "days": abs(hours) / 24}
+        moved |= {"hours on the clock": abs((hours + 12) % 24 - 12), "days": abs(hours) / 24}
     return pd.DataFrame(moved).quantile([0.5, 0.9])

@@ -157,24 +157,40 @@ class Protection(Audit):
 
     def _moves(self) -> list[str]:
         assert self.chosen is not None
-        moved = self.chosen.moves.items()
-        moves = "; ".join(f"{half:,.0f} and {most:,.0f} {unit}" for unit, (half, most) in moved)
-        return [f"Half of the points, and nine in ten, moved at most: {moves}."] if moves else []
+        if self.chosen.moves.empty:
+            return []
+        half, most = (
+            ", ".join(f"{distance:,.0f} {unit}" for unit, distance in row.items())
+            for _, row in self.chosen.moves.iterrows()
+        )
+        return [
+            f"Use it for totals, not for single points. Half of them are off by more than {half}; "
+            f"one in ten by more than {most}."
+        ]
 
     def _nearest(self) -> str:
         """What it would have cost to meet the target."""
         table = self.frontier
         safe = table[(table["bound"] <= self.settings.max_risk) & (table["points"] < 1)]
+        safe = safe[safe["status"] != "groups too small"]
         if safe.empty:
             return (
-                f"Too few of the {len(self.source.unchanged.users):,} people have like traces. "
+                f"Too few of the {len(self.source.unchanged.users):,} people have similar traces. "
                 "Raise the target, or publish totals in place of traces."
             )
         best = safe.sort_values("overall").iloc[0]
+        faults = [
+            f"it loses {best[cost]:.0%} in the {COSTS[cost]}, where a useful one loses {most:.0%} "
+            "at most"
+            for cost, most in USEFUL.items()
+            if best[cost] > most
+        ] or [
+            f"{len(self.source.unchanged.users):,} people are too few to show so low a risk: its "
+            f"interval reaches {percent(best['high'])}"
+        ]
         return (
-            f"The nearest, {_words(best['defences'])}, loses {best['points']:.0%} of the points, "
-            f"{best['density']:.0%} of the density map and {best['overall']:.0%} overall, and its "
-            f"interval reaches {percent(best['high'])}. Raise the target, or publish totals."
+            f"The nearest is {_words(best['defences'])}, but {faults[0]}. "
+            "Raise the target, or publish totals in place of traces."
         )
 
     def _tried(self) -> pd.DataFrame:

@@ -62,11 +62,12 @@ class Costs:
             pictures["trip_lengths", 0.0] = _shares(self._octaves(steps))
             pictures["radius", 0.0] = _shares(self._octaves(_radii(traces, km))[traces.trace])
         if traces.times is not None:
-            pictures["dates", 0.0] = _shares(traces.times // 86_400)
+            pictures["dates", np.inf] = _shares(traces.times // 86_400)
         for size, cell in maps.items():
             pictures["density", size] = _shares(cell)
             if traces.times is not None:
                 pictures["hours", size] = _shares(cell * MIXER + traces.times // 3600 % 24)
+                pictures["dates", size] = _shares(cell * MIXER + traces.times // (7 * 86_400))
             moves = np.flatnonzero(stays & (np.diff(cell) != 0))
             start = cell[moves] * MIXER
             flow = (start ^ start >> 29) + cell[moves + 1]

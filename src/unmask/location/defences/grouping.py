@@ -157,7 +157,7 @@ def _typical_times(release: Traces, slot: Ints) -> Ints:
     since = np.cumsum(pause // 60 * 60 * follows)
     typical = typical[leader] + since - since[leader]
     # A minute for each step keeps the order of a trace for those who sort by time.
-    return pd.Series(typical).groupby(release.trace).cummax().to_numpy(np.int64) + 60 * position
+    return np.asarray(pd.Series(typical).groupby(release.trace).cummax() + 60 * position)
 
 
 def _clock(times: Ints) -> Floats:
