@@ -108,7 +108,7 @@ def _reason_to_leave_out(name: str, present: pd.Series) -> str | None:
         return "constant"
     many = len(distinct) > max(MAX_CLASSES, len(present) / 2)
     if _is_numeric(present):
-        if many and ID_NAME.search(name) and (distinct % 1 == 0).all():
+        if many and ID_NAME.search(name) and present.is_unique and (distinct % 1 == 0).all():
             return "an identifier"
         # Rows without a label are gone, so a row number steps as the positions do.
         counts_rows = (np.diff(present) == np.diff(present.index)).all()

@@ -150,6 +150,11 @@ def test_a_linear_map_leaves_only_the_noise(people, change):
         assert set(paired["assessed"]) == {ROWS - 100}
 
 
+def test_mere_noise_needs_no_attack_on_a_rotation(people):
+    release = people[NUMBERS] * np.random.default_rng(0).normal(1, 0.01, (ROWS, 4))
+    assert "ica" not in set(audit(people, release, NUMBERS).scenarios["attack"])
+
+
 def test_a_projection_is_repeated_on_the_known_values(people):
     release = pd.DataFrame(scores(people[NUMBERS]) @ np.random.default_rng(0).normal(size=(4, 2)))
     assert audit(people, release, None).conclusion.risk > 0.99

@@ -75,6 +75,8 @@ def test_bands_with_the_same_middle_are_different_values():
         ("email", RNG.choice(["yes", "no"], 300), ""),
         ("gain", RNG.integers(1, 10**5, 300) * (np.arange(300) % 5 == 0), ""),
         ("salary", RNG.integers(20_000, 200_000, 300), "measurement"),
+        ("amountPaID", RNG.integers(0, 5000, 300), "measurement"),
+        ("PatientID", RNG.choice(5000, 300, replace=False), "identifier"),
         ("dose", RNG.random(300), "measurement"),
         ("patient_id", np.arange(300) // 4, "repeated id"),
         ("age", RNG.integers(18, 90, 300), ""),

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from unmask.arrays import Ints
 from unmask.data.columns import words
 from unmask.perturbation.linkage.columns import Column
 
@@ -35,7 +36,7 @@ def kind_of(name: str, column: Column, is_date: bool) -> Kind:
         return "identifier"
     if filled < min(MIN_CELLS, len(column.codes)):
         return ""
-    if nameable and NAMING.search(name):
+    if nameable and NAMING.search(name) and not (column.numeric and _like_amounts(column)):
         if values > filled / 2:
             return "identifier"
         if many and name.endswith("id"):
@@ -63,8 +64,19 @@ def _like_codes(column: Column) -> bool:
     numbers = column.middles
     if len(numbers) > 2 * MIN_CELLS and np.ptp(numbers) < 2 * len(numbers):
         return True
-    digits = np.log10(np.abs(numbers) + 1).astype(int) + 1
+    digits = _digits(column)
     usual = np.median(digits)
     if usual >= 6 and np.ptp(digits) == 0 and len(numbers) > 2 * MIN_CELLS:
         return bool(usual >= 8 or column.counts[1:].max() == 1)
     return bool(usual >= 8 and np.mean(digits == usual) >= 0.8)
+
+
+def _like_amounts(column: Column) -> bool:
+    """Short numbers of several lengths that lie far apart, and repeat only now and then."""
+    digits, values = _digits(column), len(column.labels)
+    scattered = digits.min() < digits.max() < 6 and not _like_codes(column)
+    return bool(scattered and NEARLY_ALL <= values / column.counts[1:].sum() < 1)
+
+
+def _digits(column: Column) -> Ints:
+    return np.asarray(np.log10(np.maximum(np.abs(column.middles), 1)).astype(np.int64) + 1)

@@ -39,7 +39,7 @@ def release_utility(
             taught = np.where(taught < 0, target, taught)
 
     def features(records: Records, label: str | None, rows: Ints) -> list[Column]:
-        names = [n for n in records.columns if n != label and records.kinds.get(n) != "identifier"]
+        names = [n for n in records.columns if n not in (label, *records.unlearnable)]
         return [records.columns[n].reordered(rows) for n in names]
 
     before, after = (

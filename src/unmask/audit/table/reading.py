@@ -40,6 +40,12 @@ class Records:
         kinds = {name: kind_of(name, each, name in dates) for name, each in self.columns.items()}
         return {n: k for n, k in kinds.items() if k and (n != self.label or k == "identifier")}
 
+    @property
+    def unlearnable(self) -> list[str]:
+        """Identifiers that mostly differ. Models can use those that repeat, as any category."""
+        columns = {name: self.columns[name] for name in self.named("identifier")}
+        return [n for n, c in columns.items() if 2 * len(c.labels) > c.counts[1:].sum()]
+
     def named(self, kind: Kind) -> list[str]:
         return [name for name, found in self.kinds.items() if found == kind]
 

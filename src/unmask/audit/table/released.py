@@ -1,7 +1,7 @@
 """The scenario `release`: what would be published, linked to the people in the original."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -53,10 +53,17 @@ def as_released(
     firsts = rows[rows["k"] == 1].droplevel(1)
     values = f"{len(known)} of a person's columns"
     values = f"a person's {listing(known)}" if len(known) <= 3 else values
-    ladder = []
+    ladder: list[Finding] = []
+    leading = []
     for row in strongest(firsts, ["knowledge"]).itertuples():
-        beside = BESIDE_VALUES.get(str(row.knowledge), f", and {row.knowledge}")
-        ladder.append(Finding.of(row, values + beside))
+        linked = attacks[cast(int, row.Index)]
+        beside = BESIDE_VALUES.get(linked.knowledge, f", and {linked.pairs:,} paired rows")
+        finding = Finding.of(row, values + beside)
+        # By luck alone, half the rows would often seem to be needed for what fewer achieve.
+        if linked.pairs <= settings.paired_rows or finding.low > max(f.accuracy for f in ladder):
+            ladder.append(finding)
+            leading.append(linked)
+    best = leading[ladder.index(Verdict(ladder).highest)]
     tables = []
 
     def add(names: Sequence[str], beside: Sequence[str] = ()) -> None:
@@ -71,7 +78,6 @@ def as_released(
     rest = [name for name in known if name not in identifiers]
     if kept and len(identifiers + rest) > 1 and max(each.accuracy for each in ladder) < 0.995:
         add(identifiers, rest)
-    best = attacks[strongest(firsts).index[0]]
     unchanged = class_rows(original, known)
     facts, details = _release_facts(original, release, known)
     shown_ids = list(dict.fromkeys(each.shown for each in kept))

@@ -32,7 +32,7 @@ class Sample:
 
 def sample_records(records: Records, settings: TableSettings) -> Sample:
     label = str(records.label)
-    identifiers = [name for name in records.named("identifier") if name != label]
+    identifiers = [name for name in records.unlearnable if name != label]
     unused = records.left_out | dict.fromkeys(identifiers, "an identifier")
     frame = records.table.rows.drop(columns=list(unused), errors="ignore")
     if (width := frame.shape[1] - 1) > MAX_COLUMNS:

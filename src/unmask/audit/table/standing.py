@@ -122,6 +122,6 @@ def _naming(identifiers: Sequence[str]) -> Iterator[str]:
 def singling_out(measurements: Sequence[str]) -> Iterator[str]:
     if measurements:
         yield (
-            f"The exact value of {listing(measurements)} singles out nearly every row, as a direct "
-            "identifier does. Round such values, or put them in bands."
+            "One exact value singles out nearly every row, as a direct identifier does, in "
+            f"{listing(measurements)}. Round such values, or put them in bands."
         )

@@ -113,7 +113,7 @@ def _amounts(text: pl.Series, mark: Mark | None) -> tuple[pl.Series, pl.Series]:
     spans = text.set(~text.str.contains(DURATION), None).to_pandas()
     spans = spans.mask(spans.str.contains("^-?p"), spans.str.upper())
     spans = pd.to_timedelta(
-        spans.str.replace(r"(\d ?)d([^a]|$)", r"\1D\2", regex=True), errors="coerce"
+        spans.str.replace(r"(\d ?)d(?!ay)", r"\1D", regex=True), errors="coerce"
     )
     seconds = clocks.to_series().fill_null(pl.from_pandas(spans.dt.total_seconds()))
     timed, tall = seconds.is_not_null(), feet.is_not_null()

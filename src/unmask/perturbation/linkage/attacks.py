@@ -8,12 +8,15 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
+import numpy as np
+
 from unmask.perturbation.linkage import maps
 from unmask.perturbation.linkage.channels import Axis, Channel, Intervals, Plain
 from unmask.perturbation.linkage.columns import Column, Columns
 from unmask.perturbation.linkage.learning import Pairs, learn, learn_from_pairs
 from unmask.perturbation.linkage.readings import intervals
 from unmask.perturbation.linkage.ties import copies, tie_by_pairs, tie_columns
+from unmask.perturbation.matrices import z_scores
 from unmask.seeding import stream
 
 
@@ -52,7 +55,8 @@ class Attacker:
             if self.mixed:
                 yield Linkage("nearest", "values", partial(self._plain, noisy=True))
             yield Linkage("likelihood", "values", self._learnt)
-        if self._rotated:
+        rotated = self._rotated and not self._only_noisy(few)
+        if rotated:
             for attack in maps.WITHOUT_PAIRS:
                 knowledge = "covariance" if attack == "pca" else "distributions"
                 yield Linkage(attack, knowledge, partial(self._undone, attack, None))
@@ -62,7 +66,7 @@ class Attacker:
                 yield Linkage("likelihood", knowledge, partial(self._taught, pairs), pairs)
             if self.mixed and self.hidden:
                 yield Linkage("regression", knowledge, partial(self._regressed, pairs), pairs)
-            if pairs is few and self._rotated and len(pairs.people) > len(self.mixed):
+            if pairs is few and rotated and len(pairs.people) > len(self.mixed):
                 for attack in maps.WITH_PAIRS:
                     yield Linkage(attack, knowledge, partial(self._undone, attack, pairs), pairs)
                 nearest = partial(self._undone, "procrustes", pairs, plain=True)
@@ -83,6 +87,15 @@ class Attacker:
             if len(sources) == len(self.mixed) > 1:
                 return maps.scaled_like(maps.matrix(sources), maps.matrix([*self.mixed.values()]))
         return None
+
+    def _only_noisy(self, pairs: Pairs | None) -> bool:
+        """Whether the pairs show that most columns closely follow their namesakes."""
+        if not pairs or len(pairs.people) < 30 or not self.mixed.keys() <= self.ties.keys():
+            return False
+        before = maps.matrix([self.known[self.ties[name].original] for name in self.mixed])
+        after = maps.matrix([*self.mixed.values()])
+        alike = z_scores(before[pairs.people]) * z_scores(after[pairs.rows])
+        return bool(np.quantile(alike.mean(axis=0), 0.25) > 0.9)
 
     def _too_wide(self, pairs: Pairs | None) -> bool:
         """Whether new columns may mix more numbers and indicators than these pairs can sort out."""

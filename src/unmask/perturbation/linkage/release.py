@@ -26,6 +26,8 @@ WORK = 200_000_000
 class Linked(NamedTuple):
     attack: str
     knowledge: str
+    pairs: int
+    """How many people were given away."""
     people: Ints
     """The rows of the original that were assessed."""
     above: Ints
@@ -81,7 +83,8 @@ def link_release(
     many = min(MAX_PAIRS, len(present) // 2) if pairs else 0
 
     def score(linkage: Linkage) -> Linked:
-        targets = present[len(linkage.pairs.people) if linkage.pairs else 0 :]
+        given = len(linkage.pairs.people) if linkage.pairs else 0
+        targets = present[given:]
         above, tied = np.zeros(len(targets), np.int64), np.full(len(targets), rows)
         if channels := linkage.channels():
             index, done, end = Index(channels), 0, at_least
@@ -90,7 +93,7 @@ def link_release(
                 above[done:end], tied[done:end] = found.sizes.sum(axis=1), found.tied
                 done, end = end, end if done else max(end, end * work // found.work)
             targets, above, tied = targets[:done], above[:done], tied[:done]
-        return Linked(linkage.attack, linkage.knowledge, person_order[targets], above, tied)
+        return Linked(linkage.attack, linkage.knowledge, given, person_order[targets], above, tied)
 
     linkages = attacker.linkages(first(few), first(many) if many > few else None)
     chosen = [each for each in linkages if attacks is None or each.attack in attacks]
