@@ -1,5 +1,7 @@
 """The audits as users run them: from Python on one thread, and as commands on all cores."""
 
+import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,8 +38,10 @@ def on_command_line(task: str, size: City | Table, scratch: Path) -> dict:
 def first_run(city: City, scratch: Path) -> dict:
     """With no compiled kernel in the cache, beside the same command again."""
     arguments = _traces(city, scratch)
-    empty = {"NUMBA_CACHE_DIR": str(scratch / "first-cache")}
-    first, later = (command(arguments, scratch, **empty) for _ in range(2))
+    empty = scratch / "first-cache"
+    first, later = (command(arguments, scratch, NUMBA_CACHE_DIR=str(empty)) for _ in range(2))
+    # Or the next command would be charged for compiling these again.
+    shutil.copytree(empty, os.environ["NUMBA_CACHE_DIR"], dirs_exist_ok=True)
     return _beside(first, "a later run", later)
 
 

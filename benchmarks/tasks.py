@@ -21,7 +21,7 @@ class Task(NamedTuple):
     interface: str
     measure: Callable[[], dict]
     long: bool = False
-    """Left out by default, so that a run takes about ten minutes."""
+    """Left out by default, so that a run takes under ten minutes."""
 
 
 def tasks(scratch: Path) -> Iterator[Task]:
@@ -95,10 +95,10 @@ def _audits(scratch: Path) -> Iterator[Task]:
         "table-label": tables,
     }.items():
         for size in small, large:
-            long = size == large and name in ("protect", "table-label")
+            long = size == large and name not in ("traces", "table")
             measure = partial(audits.on_command_line, name, size, scratch)
             yield Task(name, str(size), "command line", measure, long)
-            long = size == large or name == "protect"
+            long = size == large or name not in ("traces", "table")
             yield _race(name, size, audits.in_python, name, size, long=long)
 
 
@@ -110,6 +110,7 @@ def _runs(scratch: Path) -> Iterator[Task]:
             arguments, scratch, **variables, UNMASK_DATA=str(real_data() or scratch)
         )
 
-    for config in ["demo", "nyc"] if real_data() else ["demo"]:
-        for name in ("run", "run-nothing-to-do"):
-            yield Task(name, config, "snakemake", partial(reproduce, config))
+    yield Task("run-demo", "demo", "snakemake", partial(reproduce, "demo"))
+    yield Task("run-demo-again", "demo, nothing to do", "snakemake", partial(reproduce, "demo"))
+    if real_data():
+        yield Task("run-nyc", "nyc", "snakemake", partial(reproduce, "nyc"), long=True)

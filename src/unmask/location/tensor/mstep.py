@@ -3,9 +3,9 @@
 The objective is sum w[n, i] a^[n, i, j]^2 - 2 sum E[a] a^ + penalty |factors|^2. Each of the three
 terms of a^ meets only one two-way marginal of E[a], so no row of the tensor is ever built.
 
-Plain descent creeps along the objective's valleys. Two changes, neither of which can raise the
-objective, reach in 25 sweeps what it reaches in 200: every step is over-relaxed, and the two
-factors of a component are rescaled to equal norms.
+From a random start, plain descent creeps along the objective's valleys. Two changes, neither of
+which can raise the objective, get further in 25 sweeps than it does in 200: every step is
+over-relaxed, and the two factors of a component are rescaled to equal norms.
 """
 
 from typing import NamedTuple
