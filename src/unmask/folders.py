@@ -31,10 +31,12 @@ def write_files(
     *,
     private: Collection[str] = (),
     remove: Iterable[str] = (),
+    keep: Mapping[str, Path] | None = None,
 ) -> None:
     """Write all `files` and delete those in `remove` or, on any fault or Ctrl-C, change nothing.
 
-    The files named in `private` are readable by their owner only, from their creation.
+    The files named in `private` are readable by their owner only, from their creation. Those
+    in `keep` move to the path given, where they would be replaced or deleted.
     """
     if not files:
         return
@@ -44,13 +46,15 @@ def write_files(
         staging = tempfile.TemporaryDirectory(prefix=".unmask-", dir=folder)
     with staging as drafts:
         old = [folder / name for name in (*files, *remove) if os.path.lexists(folder / name)]
-        moves = [(path, Path(drafts, f"old-{number}")) for number, path in enumerate(old)]
+        moves = [
+            (path, (keep or {}).get(path.name, Path(drafts, f"old-{number}")))
+            for number, path in enumerate(old)
+        ]
         for number, (name, content) in enumerate(files.items()):
             draft = Path(drafts, str(number))
             with _naming(folder / name):
                 draft.touch(0o600 if name in private else 0o666)
                 draft.write_bytes(content)
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
             moves.append((draft, folder / name))
         _move_all(moves, folder)
 
@@ -61,6 +65,7 @@ def _move_all(moves: list[tuple[Path, Path]], folder: Path) -> None:
         for source, target in moves:
             begun.append((source, target))
             with _naming(folder):
+                target.parent.mkdir(parents=True, exist_ok=True)
                 source.replace(target)
     except BaseException:
         for source, target in reversed(begun):

@@ -1,6 +1,7 @@
 import csv
 import io
 import itertools
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,6 +114,41 @@ def test_overwriting_removes_only_the_unedited_files_of_an_earlier_audit(tmp_pat
     Saved(["new.csv"], inputs=[tmp_path / "read.csv"]).save(tmp_path, overwrite=True)
     left = {path.name for path in tmp_path.iterdir()}
     assert left == {REPORT, "new.csv", "edited.csv", "read.csv", "summary.csv"}
+
+
+def test_overwriting_clears_what_release_0_2_0_wrote(tmp_path):
+    (tmp_path / REPORT).write_text("<title>Risk in a perturbed table</title>")
+    for name in ("summary.csv", "summary.png", "columns.csv", "users.csv"):
+        (tmp_path / name).touch()
+    edited_later = (tmp_path / REPORT).stat().st_mtime + 600
+    os.utime(tmp_path / "columns.csv", (edited_later, edited_later))
+    Saved(["new.csv"]).save(tmp_path, overwrite=True)
+    left = {path.name for path in tmp_path.iterdir()}
+    assert left == {REPORT, "new.csv", "columns.csv", "users.csv"}
+
+
+PROTECTED = ["release.csv", "key.csv", "frontier.csv"]
+
+
+@pytest.mark.parametrize("names", [PROTECTED, ["frontier.csv"], ["scenarios.csv"]])
+def test_a_release_and_its_key_are_set_aside_and_never_lost(tmp_path, caplog, names):
+    for number in (1, 2):
+        Saved(PROTECTED).save(tmp_path, overwrite=True)
+        (tmp_path / "key.csv").write_text(f"key {number}")
+        Saved(names).save(tmp_path, overwrite=True)
+    keys = {path.read_text() for path in tmp_path.glob("earlier-*/key.csv")}
+    assert keys >= {"key 1", "key 2"}
+    assert {path.name for path in (tmp_path / "earlier-1").iterdir()} == {REPORT, *PROTECTED}
+    assert {path.name for path in tmp_path.iterdir() if path.is_file()} == {REPORT, *names}
+    assert f"moved to {tmp_path / 'earlier-1'}" in caplog.text
+
+
+def test_a_release_under_audit_stays_where_it_is(tmp_path):
+    Saved(PROTECTED).save(tmp_path)
+    audited = [tmp_path / "release.csv", tmp_path / "key.csv"]
+    Saved(["new.csv"], inputs=audited).save(tmp_path, overwrite=True)
+    assert all(path.exists() for path in audited)
+    assert (tmp_path / "earlier-1" / REPORT).exists()
 
 
 def test_files_with_ids_are_private_even_over_a_public_one(tmp_path):

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 
 
-def test_a_release_passes_its_audit_and_an_impossible_target_removes_it(
+def test_a_release_passes_its_audit_and_an_impossible_target_sets_it_aside(
     unmask_command, checkin_file, tmp_path, few_candidates
 ):
     out = tmp_path / "protected"
@@ -24,7 +24,8 @@ def test_a_release_passes_its_audit_and_an_impossible_target_removes_it(
     refused = unmask_command(*command, "--max-risk", 0.01)
     assert refused.exit_code == 3
     assert "No useful release" in refused.stdout
-    assert {path.name for path in out.iterdir()} == {"report.html", "frontier.csv"}
+    assert {path.name for path in out.iterdir()} == {"report.html", "frontier.csv", "earlier-1"}
+    assert (out / "earlier-1/key.csv").stat().st_mode & 0o777 == 0o600
 
 
 def test_the_seed_does_not_decide_the_release(unmask_command, checkins, tmp_path, few_candidates):
