@@ -94,7 +94,7 @@ def test_an_identifier_left_in_the_file_is_the_highest_risk(tmp_path):
     user = np.repeat(np.arange(40), 5)
     rows = pd.DataFrame({"user": user, "place": "office", "team": user % 4})
     rows["email"] = [f"{number}@example.org" if number < 30 else None for number in user]
-    risk = unmask.trace_risk(rows, release=rows.assign(badge=user))
+    risk = unmask.trace_risk(rows, release=rows.assign(badge=user + 100))
     assert risk.verdict.startswith("The column 'email' singles people out by itself")
     assert "'team' singles" not in risk.verdict
     assert "No attack used the release's columns 'badge'" in risk.verdict
@@ -161,17 +161,17 @@ def test_people_missing_from_the_release_are_assessed_and_not_found(people):
 def test_files_that_do_not_belong_together_are_refused(people, published):
     release, key = published
     renamed = people.assign(user="x" + people["user"])
-    wrong = key.assign(user=np.roll(key["user"], 1))
+    mirrored = people.assign(latitude=people["longitude"], longitude=people["latitude"])
     venues = people[["user", "time"]].assign(place=np.arange(len(people)) % 7)
     cases = [
         ({"release": release}, "not in the original.*`key`"),
         ({"release": release, "key": key.head(39)}, "misses 1 of the 40"),
         ({"release": release, "key": key.assign(user=key["trace"])}, "users in the key"),
-        ({"release": release, "key": wrong}, "of another person"),
-        ({"release": release.assign(latitude=40.0), "key": wrong}, "of another person"),
+        ({"release": mirrored}, "swapped"),
+        ({"known": mirrored}, "swapped"),
         ({"known": renamed}, "same user ids"),
         ({"release": venues}, "no sign of safety"),
-        ({"release": people, "pseudonym": "trip"}, "Neither file"),
+        ({"release": people, "pseudonym": "trip"}, "no column 'trip'"),
         ({"defence": "suppress:50"}, "leave no row"),
     ]
     for options, message in cases:
@@ -184,7 +184,45 @@ def test_renumbered_places_are_decoded_or_flagged():
     rows = pd.DataFrame({"user": np.arange(3000) % 30, "place": rng.zipf(1.5, 3000) % 100})
     release = rows.assign(place=rng.permutation(100)[rows["place"]])
     assert "which place is which" in str(unmask.trace_risk(rows, release=release).summary)
-    assert "number its places anew" in unmask.trace_risk(rows, release=release[::7]).cautions[0]
+    assert "new place ids" in unmask.trace_risk(rows, release=release[::7]).conclusion.doubts[0]
+
+
+def test_hashed_place_ids_leave_the_times_to_attack(people):
+    rows = people[["user", "time"]].assign(place=people.index % 7)
+    release = rows.assign(place=rows["place"].map("x{}".format))
+    assert first_guess(unmask.trace_risk(rows, release=release), "sightings", 4, True) > 0.9
+
+
+def test_exchanged_ids_score_as_chance_and_never_pass(unmask_command, people, tmp_path):
+    people.to_csv(file := tmp_path / "people.csv", index=False)
+    people.assign(user=np.roll(people["user"], 24)).to_csv(other := tmp_path / "b.csv", index=False)
+    flags = "--release", other, "--out", tmp_path / "out", "--json", "--fail-above", 0.5
+    result = unmask_command("traces", file, *flags)
+    verdict = json.loads(result.stdout)
+    assert (result.exit_code, verdict["risk"] < 0.1) == (3, True)
+    assert "40 released traces repeat" in verdict["doubts"][0]
+    assert verdict["verdict"].startswith("The figures below cannot show")
+    assert "Exchanging ids hides nobody" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert pd.read_csv(tmp_path / "out/users.csv")["reason"].str.startswith("at least").all()
+
+
+def test_a_column_that_undoes_new_pseudonyms_is_doubted(people):
+    release = people.assign(trip=people.index // 6, note=people["user"], phone=people.index // 24)
+    risk = unmask.trace_risk(people, release=release.assign(mode=1), pseudonym="trip")
+    assert [doubt.split(".")[0] for doubt in risk.conclusion.doubts] == [
+        "The release's column 'note' holds the user ids",
+        "The release's column 'phone' ties each person's traces together again, and no attack "
+        "used it",
+    ]
+    assert "columns 'mode'" in risk.cautions[0]
+
+
+def test_options_may_name_columns_of_the_release_alone(people):
+    names = {"user": "wer", "time": "wann", "latitude": "breite", "longitude": "laenge"}
+    release = people.rename(columns=names).assign(note=people["user"])
+    risk = unmask.trace_risk(people, release=release, drop=["note"], **names)
+    assert first_guess(risk, "sightings", 2, True) == 1
+    assert not risk.conclusion.doubts
 
 
 def test_the_pseudonym_may_be_a_column_of_the_release_alone(people):

@@ -43,7 +43,9 @@ def test_the_world_is_not_cropped_and_further_columns_stay(read):
     expected = world.assign(place=PLACES, category=(VISITED % 3).astype(str))
     pd.testing.assert_frame_equal(found.rows, expected)
     assert found.further == ["category"]
-    assert found.notes == ["Column 'id' is left out as it only tells the rows apart."]
+    assert found.notes == [
+        "Column 'id' is left out as it only tells the rows apart. Do not publish it."
+    ]
     assert busiest_city(found.rows).east < 11
 
 

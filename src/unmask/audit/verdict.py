@@ -64,6 +64,8 @@ class Verdict:
     cautions: Sequence[str] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     """Further entries of the JSON."""
+    doubts: Sequence[str] = ()
+    """Why the true risk may lie far above the figures. With any, `--fail-above` fails."""
 
     @property
     def highest(self) -> Finding:
@@ -78,12 +80,18 @@ class Verdict:
     def headline(self) -> str:
         return f"Highest risk: {percent(self.risk)}. {self.highest}"
 
+    @property
+    def opening(self) -> list[str]:
+        """All that comes before the highest risk."""
+        warning = ["The figures below cannot show that this release is safe."] * bool(self.doubts)
+        return [*warning, *self.doubts, *self.lead]
+
     def __str__(self) -> str:
         rungs = [("Found", "Chance", "Someone who knows")]
         rungs += [(percent(it.accuracy), percent(it.chance), it.knows) for it in self.ladder]
         return "\n".join(
             [
-                *self.lead,
+                *self.opening,
                 self.headline,
                 "",
                 *(f"{found:>8} {chance:>8}  {knows}" for found, chance, knows in rungs),
@@ -102,6 +110,7 @@ class Verdict:
             "ladder": [asdict(finding) for finding in self.ladder],
             "skipped": dict(self.skipped),
             "cautions": list(self.cautions),
+            "doubts": list(self.doubts),
             **self.details,
             "verdict": str(self),
         }

@@ -67,6 +67,9 @@ def finish(
     if fail_above is not None and (risk := audit.conclusion.risk) > fail_above:
         click.echo(f"The risk, {percent(risk)}, is above {fail_above * 100:g}%.", err=True)
         sys.exit(TOO_RISKY)
+    if fail_above is not None and audit.conclusion.doubts:
+        click.echo(f"The risk may be above {fail_above * 100:g}%: see the verdict.", err=True)
+        sys.exit(TOO_RISKY)
 
 
 @contextmanager

@@ -73,6 +73,8 @@ def trace_risk(
     exact = not changed and "pseudonym" not in rows
     named, counts = find_identifiers(audited.data), rows["user"].value_counts()
     users = risk_by_person(audited.data, found, fragments, named, counts, exact)
+    if inputs.doubts:
+        users.loc[users["risk"] < 1, "reason"] = "at least this; see the verdict's doubts"
     scenarios = pd.concat(tables, ignore_index=True)
     story = Story(inputs, audited.data, settings, found, plan, fragments, comparison)
     if fragments:

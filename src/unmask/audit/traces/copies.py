@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Ints
-from unmask.errors import UnmaskError
 from unmask.location.linkage import Dataset
 from unmask.location.linkage.cells import exact_places, fingerprints
 from unmask.scoring.ranking import NOBODY
@@ -16,8 +15,8 @@ TELLING_VALUES, PURITY = 3, 0.9
 MOST_WRONG, FEWEST_WRONG = 0.05, 2
 
 
-def check_copies(data: Dataset) -> list[str]:
-    """Refuse a key that is wrong for many traces, and return a caution if it is for some."""
+def check_copies(data: Dataset) -> tuple[list[str], list[str]]:
+    """A doubt if the key is wrong for many traces, or else a caution if it is for some."""
     original, release = data.original, data.release
     signs = []
     if original.times is not None and release.times is not None:
@@ -29,17 +28,17 @@ def check_copies(data: Dataset) -> list[str]:
     named = (copied != NOBODY) & ~pd.Index(fingerprints(release)).duplicated(keep=False)
     wrong = int((named.any(axis=0) & ~(named & (copied == data.key.owner)).any(axis=0)).sum())
     if wrong < FEWEST_WRONG:
-        return []
+        return [], []
     fault = (
-        f"{wrong:,} released traces repeat the exact places or times of another person than the "
-        "one whom their user column or the key names"
+        f"{wrong:,} released traces repeat the exact places or times of another person than their "
+        "user column or the key names, so finding that person counts as a miss."
     )
-    if wrong > MOST_WRONG * np.count_nonzero(release.lengths >= TELLING_VALUES):
-        raise UnmaskError(
-            f"{fault}, so a right guess would be scored as a miss. If the release has new ids, "
-            "set the option `key` to the key that was made with it."
-        )
-    return [f"{fault}. If the key is wrong for them, the risk is understated."]
+    if wrong <= MOST_WRONG * np.count_nonzero(release.lengths >= TELLING_VALUES):
+        return [], [f"{fault} If the key is wrong for them, the risk is understated."]
+    return [
+        f"{fault} Exchanging ids hides nobody. Unless this is a control, give the key that was "
+        "made with the release."
+    ], []
 
 
 def _copied(data: Dataset, own: Ints, released: Ints) -> Ints:

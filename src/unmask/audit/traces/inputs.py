@@ -1,17 +1,20 @@
-"""Read an audit's files, and refuse those that do not belong together.
+"""Read an audit's files, and refuse or doubt those that do not belong together.
 
 Files that share nothing would leave every attack at chance, which reads as safety.
 """
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from unmask.audit.traces.copies import check_copies
-from unmask.data.columns import find_column, listed
+from unmask.audit.traces.identifiers import check_unused_columns
+from unmask.data.columns import find_column
 from unmask.data.formats import Input, opened
 from unmask.data.locations import Locations, read_key, read_locations
 from unmask.data.options import CheckInOptions, FileOptions
+from unmask.data.points.filters import COORDINATES, SWAPPED
 from unmask.errors import UnmaskError
 from unmask.location.linkage import Dataset, to_traces
 from unmask.location.linkage.alignment import same_ids
@@ -24,6 +27,8 @@ COLUMN_OPTIONS = CheckInOptions.model_fields.keys() - {
 }
 # If more of the ids than this fail to match, on both sides, the files name people differently.
 MOST_UNMATCHED = 0.5
+# A file whose middle lies nearer than this to the original's is never taken for mirrored.
+MIRRORED_DEGREES = 2
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Inputs:
     """With the release that was given, or else the same."""
     notes: list[str]
     cautions: list[str]
+    doubts: list[str]
 
 
 def read_inputs(
@@ -45,11 +51,12 @@ def read_inputs(
     known: Input | None = None,
 ) -> Inputs:
     own = options
-    if release is not None and not _has(_names(file, options), options.pseudonym):
-        own = options.but(pseudonym=None)
+    if release is not None or known is not None:
+        own = _for_original(file, options, release, known)
     keyed = key is not None and release is None
     original = read_locations(file, _for_key(file, own) if keyed else own)
     notes, cautions = list(original.notes), []
+    doubts: list[str] = []
     # Positions are those of FILE; in the other files its columns are found by name.
     named = {role: original.columns[role] for role in COLUMN_OPTIONS if getattr(own, role)}
     others = options.but(**named, header=None, sheet=None)
@@ -64,20 +71,14 @@ def read_inputs(
         )
     if release is not None:
         reading = _fitted(release, others)
-        if options.pseudonym and not (own.pseudonym or reading.pseudonym):
-            raise UnmaskError(
-                f"Neither file has a column {options.pseudonym!r}. Correct the option `pseudonym`."
-            )
         read = read_locations(release, reading if key is None else _for_key(release, reading))
         released = _comparable(read.rows, rows, "release")
         released = released if key is None else _apply_key(released, key, others)
         notes += [f"In the release: {note}" for note in read.notes if note not in original.notes]
         cautions += _check_people(people, released, "release" if key is None else "key")
-        if unused := [name for name in read.further if name not in original.further]:
-            cautions.append(
-                f"No attack used the release's columns {listed(unused)}, since the original lacks "
-                "them. Check that they tell nothing of who a person is."
-            )
+        unused = [name for name in read.further if name not in original.further]
+        doubts, mild = check_unused_columns(released, unused, original.columns["user"])
+        cautions += mild
     if known is not None:
         read = read_locations(known, _fitted(known, others.but(pseudonym=None)))
         past = _comparable(read.rows, rows, "known file")
@@ -86,8 +87,9 @@ def read_inputs(
     unchanged = given = to_traces(rows, None, past, original.further)
     if released is not None:
         given = to_traces(rows, released, past, original.further)
-        cautions += [*check_copies(given), *_check_places(given)]
-    return Inputs(replace(original, rows=rows), unchanged, given, notes, cautions)
+        grave, mild = check_copies(given)
+        doubts, cautions = [*doubts, *grave, *_check_places(given)], [*cautions, *mild]
+    return Inputs(replace(original, rows=rows), unchanged, given, notes, cautions, doubts)
 
 
 def _names(source: Input, options: CheckInOptions) -> list[str]:
@@ -110,6 +112,27 @@ def _fitted(source: Input, options: CheckInOptions) -> CheckInOptions:
     return options.but(**lacking, drop=[name for name in options.drop if _has(names, name)])
 
 
+def _for_original(
+    file: Input, options: CheckInOptions, release: Input | None, known: Input | None
+) -> CheckInOptions:
+    """Without the options for columns that only the other files have."""
+    others = options.but(header=None, sheet=None)
+    names = _names(file, options)
+    released, past = ([] if it is None else _names(it, others) for it in (release, known))
+
+    def elsewhere(column: str | int | None, among: list[str]) -> bool:
+        return not _has(names, column) and _has(among, column)
+
+    lacking = {
+        role: None
+        for role in COLUMN_OPTIONS
+        for among in ([released] if role == "pseudonym" else [released, past])
+        if elsewhere(getattr(options, role), among)
+    }
+    drop = [it for it in options.drop if not (elsewhere(it, released) or elsewhere(it, past))]
+    return options.but(**lacking, drop=drop)
+
+
 def _for_key(source: Input, options: CheckInOptions) -> CheckInOptions:
     """A keyed file names no users, so its traces are read in their place."""
     trace = "trace" if _has(_names(source, options), "trace") else options.user
@@ -130,11 +153,20 @@ def _apply_key(rows: pd.DataFrame, key: Input, options: CheckInOptions) -> pd.Da
 
 def _comparable(rows: pd.DataFrame, original: pd.DataFrame, name: str) -> pd.DataFrame:
     """Without place ids of a numbering of its own. Refused if no kind of place is then shared."""
+    located = "latitude" in rows and "latitude" in original
+    if located:
+        middle, own = (it[list(COORDINATES)].median().to_numpy() for it in (rows, original))
+        off, mirrored = np.abs(middle - own).sum(), np.abs(middle[::-1] - own).sum()
+        if off > max(MIRRORED_DEGREES, 10 * mirrored):
+            raise UnmaskError(SWAPPED.format(f"the {name} fits the original only when exchanged"))
     if "place" in rows and "place" in original:
         if pd.Index(rows["place"].dropna().unique()).isin(original["place"].unique()).any():
             return rows
+        # The attacks decode new ids if they can, and otherwise `_check_places` doubts the result.
+        if not located and name == "release":
+            return rows
         rows = rows.drop(columns="place")
-    if "latitude" not in rows or "latitude" not in original:
+    if not located:
         raise UnmaskError(
             f"The {name} shares neither coordinates nor any place id with the other files, so "
             "nothing can be compared. That is no sign of safety: renamed places can be recognised. "
@@ -151,8 +183,8 @@ def _check_places(data: Dataset) -> list[str]:
     if located or same_ids(own.places, released.places) or decode_places(own, released, data.key):
         return []
     return [
-        "The release seems to number its places anew, which no attack here undoes. The risk is "
-        "understated, perhaps by far: audit it with the original's place ids."
+        "The release seems to have new place ids. No attack here decoded them, but others may: "
+        "audit it with the original's place ids."
     ]
 
 

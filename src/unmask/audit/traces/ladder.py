@@ -23,11 +23,13 @@ def knows(row: Any, known_file: bool) -> str:
     """What the attacker of a row of `scenarios.csv` knows."""
     if row.scenario == "fragments":
         return "a few of a person's grid cells (if only fragments were released)"
-    whose = "everyone's" if row.points == "all" else f"{row.points} of a person's"
+    timed = bool(row.timed)
+    places = f"{row.points} place{'s' * (row.points != '1')} that a person visited"
     if row.scenario == "sightings":
-        return f"{whose} places{' and hours' * row.timed}"
+        return places + " (with the hour)" * timed
+    places = "all places that people visited" if row.points == "all" else places
     period = "another period" if known_file else "an earlier period"
-    return f"{whose} places{' and times of day' * row.timed} from {period}"
+    return f"{places} in {period}" + " (with the time of day)" * timed
 
 
 def ladder_rows(scenarios: pd.DataFrame) -> pd.DataFrame:

@@ -39,7 +39,9 @@ class Story:
 
     def verdict(self, scenarios: pd.DataFrame, identifiers: dict[str, Bools]) -> Verdict:
         ladder = findings(ladder_rows(scenarios), self.data.known is not None)
-        notes = [*self._assessed(), *self._compared(), *self.found.notes, *self._fragments()]
+        # What the attacker guesses of changes is only noise where there were none.
+        guessed = self.found.notes if self.comparison is not None else []
+        notes = [*self._assessed(), *self._compared(), *guessed, *self._fragments()]
         return Verdict(
             [*ladder, *(identifier_finding(*it) for it in identifiers.items())],
             lead=[
@@ -49,6 +51,7 @@ class Story:
             notes=[*notes, *self.inputs.notes],
             skipped=self._skipped(),
             cautions=self._cautions(),
+            doubts=self.inputs.doubts,
             details={"people": len(self.data.users), "sampled": self.found.sampled},
         )
 
@@ -94,9 +97,12 @@ class Story:
 
     def _assessed(self) -> list[str]:
         data, given = self.data, self.inputs.given is not self.inputs.unchanged
-        what = "the given release" if given else "the file, with pseudonyms for its ids"
-        defences = [step for step in self.settings.defence if step.target == "release"]
-        what += f", after {describe(defences)}" if defences else "" if given else " and no more"
+        what = "the given release" if given else "the file"
+        if defences := [step for step in self.settings.defence if step.target == "release"]:
+            what += f" after {describe(defences)}"
+        elif not given:
+            what += " as it stands"
+        what += "" if given else ", with pseudonyms for its ids"
         lines = [
             f"Assessed: {what}. {len(data.users):,} people; {data.release.offsets[-1]:,} released "
             f"rows in {len(data.release):,} traces."
@@ -119,9 +125,9 @@ class Story:
         risk, cost = values["risk"], values["overall"]
         return [
             f"The unchanged file's highest risk is {percent(risk['unchanged'])}, and that of a "
-            f"shuffled control {percent(risk['shuffled'])}. The release's mean cost is "
-            f"{cost['release']:.2f} and the control's {cost['shuffled']:.2f}, where 0 is no loss "
-            "and 1 is all."
+            f"shuffled control {percent(risk['shuffled'])}.",
+            f"Mean loss of detail, from 0 to 1: {cost['release']:.2f} in the release, and "
+            f"{cost['shuffled']:.2f} in the control.",
         ]
 
     def _fragments(self) -> list[str]:
@@ -136,13 +142,13 @@ class Story:
         curve = fragments.accuracy[fragments.accuracy["method"] == fragments.strongest]
         found = curve["accuracy"].iloc[fragments.top - 1]
         return [
-            "The scenario fragments is a what-if, Murakami's protocol: no times, and a new "
-            f"pseudonym for every {settings.trace_length} rows. It took {plan.cohort.users:,} "
-            f"users in the {'given box' if settings.box else 'busiest city'}, which holds "
-            f"{percent(share)} of the rows, on cells of about {height} x {width} km. Its strongest "
-            f"attack, {Path(fragments.strongest).name}, has the user in its top {fragments.top} "
-            f"for {percent(found)} of traces, against "
-            f"{percent(fragments.top / plan.cohort.users)} by chance."
+            "The scenario fragments (grid cells) is a what-if after Murakami: no times, and "
+            f"a new pseudonym for every {settings.trace_length} rows. It took "
+            f"{plan.cohort.users:,} users in the {'given box' if settings.box else 'busiest city'} "
+            f"({percent(share)} of the rows), on cells of about {height} x {width} km.",
+            f"There the strongest attack, {Path(fragments.strongest).name}, has the user in its "
+            f"top {fragments.top} for {percent(found)} of traces, against "
+            f"{percent(fragments.top / plan.cohort.users)} by chance.",
         ]
 
     def _skipped(self) -> dict[str, str]:
@@ -163,8 +169,10 @@ class Story:
             cautions.append(
                 f"With {len(self.data.users)} people the figures are rough, and chance is high."
             )
-        elif self.inputs.given is not self.inputs.unchanged and (
-            (rows["low"] <= NEAR_CHANCE * rows["chance"]).all()
+        elif (
+            self.inputs.given is not self.inputs.unchanged
+            and not self.inputs.doubts
+            and (rows["low"] <= NEAR_CHANCE * rows["chance"]).all()
         ):
             cautions.append(
                 "No attack does much better than chance. A wrong key gives the same result, so "

@@ -188,7 +188,7 @@ class _Search:
 
     def useless(self, name: str) -> str:
         if self._unique(name) and re.fullmatch(ROW_NUMBER, self.free[name]):
-            return "as it only tells the rows apart"
+            return "as it only tells the rows apart. Do not publish it"
         return "as it repeats the coordinates" if self._holds_points(name) else ""
 
     def _unique(self, name: str) -> bool:
