@@ -1,6 +1,7 @@
 """Sample ways to split the release into users, and match each split with the known users."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from unmask.arrays import Floats, Ints
@@ -58,7 +59,7 @@ class Sampler:
         self.cluster = np.full(traces, -1)
         self.sizes = np.zeros(clusters, np.int64)
 
-    def sweep(self, rng: np.random.Generator) -> Floats:
+    def sweep(self, rng: np.random.Generator) -> NDArray[np.float32]:
         """Redraw every trace's cluster, and return the (traces, clusters) chances it had."""
         traces = len(self.cluster)
         chances = np.empty((traces, len(self.sizes)), np.float32)
@@ -100,7 +101,7 @@ def _sweep(
     profiles: Floats,
     totals: Floats,
     scratch: Floats,
-    chances: Floats,
+    chances: NDArray[np.float32],
 ) -> None:
     """`lent` (traces, places) is what a trace adds to `profiles` (places, clusters)."""
     clusters = len(sizes)
