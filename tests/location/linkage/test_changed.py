@@ -36,8 +36,10 @@ def test_a_constant_shift_is_undone(rows, found, assess):
 
 
 def test_nothing_is_noted_of_an_unchanged_or_thinned_file(rows, assess):
-    for release in (rows, rows[::2]):
-        assert not assess(rows, release, scenarios=SCENARIOS[:1]).notes
+    for people in (10, 30, 60, 200):
+        some = rows[rows["user"] < people]
+        for release in (None, some[::2], some[some["user"] % 10 == 0]):
+            assert not assess(some, release, scenarios=SCENARIOS[:1]).notes
 
 
 @pytest.mark.parametrize(
@@ -107,6 +109,8 @@ def test_renumbered_place_ids_hide_nobody(rows, found, change):
 def test_a_turned_map_hides_nobody(rows, found):
     turned = at(rows, rows[PLACE].to_numpy() @ np.array([[0.6, 0.8], [-0.8, 0.6]]) / 2)
     assert found(FOUR, rows, turned).tolist() == pytest.approx(found(FOUR, rows).tolist(), abs=0.02)
+    noisy = found(FOUR, rows, laplace(turned, 40))["likelihood"]
+    assert noisy > found(FOUR, rows, laplace(rows, 20))["likelihood"] - 0.06
 
 
 def test_no_code_is_read_into_places_that_were_dealt_out_at_random(rows, assess):

@@ -73,6 +73,12 @@ def test_a_trace_that_holds_only_the_sightings_is_no_hit(rows, found):
     assert found(TIMED, pairs)["likelihood"] > 0.9
 
 
+def test_daily_pseudonyms_do_not_mislead_our_attack(rows, found):
+    daily = rows.assign(pseudonym=rows["user"] * 1000 + rows["time"].dt.dayofyear)
+    attacks = found(("sightings", 4, False), daily)
+    assert attacks["likelihood"] > attacks["exact"]
+
+
 def test_without_times_the_timed_scenarios_are_skipped(rows, assess, found):
     result = assess(rows.drop(columns="time"))
     assert set(result.skipped) == {each for each in SCENARIOS if each.timed}

@@ -11,6 +11,7 @@ from scipy import fft, stats
 from scipy.spatial import KDTree
 
 from unmask.arrays import Floats, Ints
+from unmask.location.linkage.baselines import as_sighted
 from unmask.location.linkage.cells import DAY, HOUR, METRES_PER_DEGREE, cells, combine, wrap
 from unmask.location.traces import Traces
 
@@ -54,18 +55,19 @@ def align_places(known: Traces, release: Traces, metres: float) -> tuple[Traces,
     if known.coordinates is None or release.coordinates is None:
         return known, release, []
     # Longitudes are taken about each side's own middle, so the antimeridian cuts neither.
-    mine, theirs = _unwrap(known.coordinates), _unwrap(release.coordinates)
+    mine, theirs = unwrap(known.coordinates), unwrap(release.coordinates)
     theirs[:, 1] -= 360 * np.round((np.median(theirs[:, 1]) - np.median(mine[:, 1])) / 360)
     scale = METRES_PER_DEGREE * np.array([1, max(np.cos(np.radians(np.median(mine[:, 0]))), 0.01)])
     steps = DEGREE_STEPS[metres / 3 < DEGREE_STEPS * METRES_PER_DEGREE]
     mine, shift, spacing = _align(mine, theirs, steps, scale, 0.75 * metres)
     notes = []
+    if shift.any() and not spacing:
+        shift = _polish(_sample(mine), _sample(theirs), shift, metres)
     if np.hypot(*shift * scale) > 0.75 * metres:
-        shift = shift if spacing else _polish(_sample(mine), _sample(theirs), shift, metres)
-        release = replace(release, coordinates=_on_globe(theirs - shift))
+        release = replace(release, coordinates=on_globe(theirs - shift))
         notes.append(f"All places seem shifted by {np.hypot(*shift * scale) / 1000:,.2f} km.")
     if spacing:
-        known = replace(known, coordinates=_on_globe(mine))
+        known = replace(known, coordinates=on_globe(mine))
         notes.append(f"Places seem rounded to about {spacing:,.0f} m.")
     return known, release, notes
 
@@ -86,6 +88,10 @@ def align_times(known: Traces, release: Traces) -> tuple[Traces, Traces, list[st
         np.ones(1),
         HOUR / 2,
     )
+    if shift.any() and not spacing:
+        moved = replace(release, times=theirs - int(shift[0]))
+        # Few people's times may correlate best at a shift that tears them from their places.
+        shift *= _matches(known, release) <= 2 * _matches(known, moved) + 1
     if shift.any():
         notes.append(f"All times seem shifted by {shift[0] / HOUR:,.0f} hours.")
     if spacing:
@@ -94,14 +100,20 @@ def align_times(known: Traces, release: Traces) -> tuple[Traces, Traces, list[st
     return known, replace(release, times=theirs - int(shift[0])), notes
 
 
+def _matches(known: Traces, release: Traces) -> int:
+    return int(pd.Index(as_sighted(known, True)).isin(as_sighted(release, True)).sum())
+
+
 def _align(
     known: Floats, released: Floats, steps: Floats, scale: Floats, tolerance: float
 ) -> tuple[Floats, Floats, float]:
     """The known values, rounded if the released ones are; the shift; and the step of rounding."""
+    if not np.ptp(released, axis=0).any():
+        return known, np.zeros(known.shape[1]), 0
     shift = _find_shift(_sample(known), _sample(released), steps)
     code, _ = pd.factorize(combine(*(released + 0.0).view(np.int64).T))
     counts = np.bincount(code)
-    if not 1 < len(counts) < len(code) / 2:
+    if len(counts) >= len(code) / 2:
         return known, shift, 0
     values = np.empty((len(counts), released.shape[1]))
     values[code] = released
@@ -166,7 +178,7 @@ def _find_shift(known: Floats, released: Floats, steps: Floats) -> Floats:
 
 
 def _polish(known: Floats, released: Floats, shift: Floats, metres: float) -> Floats:
-    """Nudge the shift until as many points as can be are back in the known cells."""
+    """Nudge the shift until as many points as can be are back in the known cells, or drop it."""
     occupied = pd.Series(cells(known, metres)).value_counts() ** 0.5
 
     def agreement(shift: Floats) -> float:
@@ -177,17 +189,17 @@ def _polish(known: Floats, released: Floats, shift: Floats, metres: float) -> Fl
     moves = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]) * metres / METRES_PER_DEGREE
     for size in np.repeat(0.25 / 2.0 ** np.arange(5), 2):
         shift = max(shift + size * moves, key=agreement)
-    return shift
+    return shift if agreement(shift) >= agreement(0 * shift) else 0 * shift
 
 
 def _sample(points: Floats, size: int = SAMPLE) -> Floats:
     return points[:: -(-len(points) // size)]
 
 
-def _unwrap(coordinates: Floats) -> Floats:
+def unwrap(coordinates: Floats) -> Floats:
     middle = stats.circmean(_sample(coordinates)[:, 1], 180, -180)
     return np.column_stack([coordinates[:, 0], middle + wrap(coordinates[:, 1] - middle)])
 
 
-def _on_globe(coordinates: Floats) -> Floats:
+def on_globe(coordinates: Floats) -> Floats:
     return np.column_stack([coordinates[:, 0].clip(-90, 90), wrap(coordinates[:, 1])])

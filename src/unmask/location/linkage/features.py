@@ -96,7 +96,7 @@ def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comp
     )
     scales = fit_mixture(values[:, :-1], lengths, found.scores)
     exact = np.isin(task.later.place, task.earlier.place).mean() > 0.1
-    finest = 0 if exact else max(quantile(scales, 0.1) - 1, 0)
+    finest = 0 if exact else max(quantile(scales, 0.1) - 1, 2)
     return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.place))
 
 

@@ -13,7 +13,7 @@ from unmask.location.linkage.alignment import look_up_places
 from unmask.location.linkage.halves import periods
 from unmask.location.linkage.history import learn_history
 from unmask.location.linkage.outcomes import estimate_share
-from unmask.location.linkage.recoding import decode_places
+from unmask.location.linkage.recoding import decode_places, turn_back
 from unmask.location.linkage.sightings import Likelihood, learn_sightings
 from unmask.location.linkage.trials import (
     Result,
@@ -35,8 +35,8 @@ LABELS = ["scenario", "points", "timed", "attack"]
 MEASURES = ["k", "accuracy", "low", "high", "chance", "assessed"]
 MOST_SIGHTINGS = 4
 RECODED = (
-    "The release gives each place a new id or position, and always the same one. Such a code can "
-    "be broken, so the figures assume that the attacker knows which place is which."
+    "The release renames places, or turns or scales the map. Such a code can be broken, so the "
+    "figures assume that the attacker knows which place is which."
 )
 
 
@@ -152,7 +152,7 @@ def _restored(original: Traces, release: Traces, key: Key) -> tuple[Traces, list
     if release is original:
         return release, []
     release = look_up_places(original, release)
-    if decoded := decode_places(original, release, key):
+    if decoded := decode_places(original, release, key) or turn_back(original, release, key):
         return decoded, [RECODED]
     return release, []
 

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Ints
-from unmask.location.linkage.alignment import same_ids
+from unmask.location.linkage.alignment import on_globe, same_ids, unwrap
 from unmask.location.linkage.cells import combine, exact_places
 from unmask.location.traces import Key, Traces
 from unmask.scoring.ranking import NOBODY
 
+FEWEST_PEOPLE = 10
 CONFIRMED = 0.85
 """The share of the visits to shared places that a code must give to their real visitors."""
 
@@ -45,6 +46,27 @@ def decode_places(original: Traces, release: Traces, key: Key) -> Traces | None:
             if _scrambled(found, release):
                 return replace(release, coordinates=found.coordinates, places=found.places)
     return None
+
+
+def turn_back(original: Traces, release: Traces, key: Key) -> Traces | None:
+    """The release without the linear map, if any, that takes people's centres to their new ones."""
+    if original.coordinates is None or release.coordinates is None or not len(release.trace):
+        return None
+    released = unwrap(release.coordinates)
+    before = pd.DataFrame(unwrap(original.coordinates)).groupby(original.trace).mean()
+    after = pd.DataFrame(released).groupby(key.owner[release.trace]).mean()
+    people = before.index.intersection(after.index)
+    if len(people) < FEWEST_PEOPLE:
+        return None
+    old, new = (centres.loc[people].to_numpy() for centres in (before, after))
+    x, y = old - old.mean(axis=0), new - new.mean(axis=0)
+    linear = np.linalg.lstsq(x, y)[0]
+    left = (y - x @ linear).var(axis=0)
+    explained = (left < y.var(axis=0) / 3).all() and left.sum() < (y - x).var(axis=0).sum() / 3
+    if not explained or np.allclose(linear, np.eye(2), atol=1e-3) or np.linalg.cond(linear) > 10:
+        return None
+    restored = (released - new.mean(axis=0)) @ np.linalg.inv(linear) + old.mean(axis=0)
+    return replace(release, coordinates=on_globe(restored))
 
 
 def _placed(traces: Traces) -> bool:

@@ -83,19 +83,13 @@ class Likelihood:
             found = self._search(asked, self.families(timed))
         pairs = found.pairs
         groups = self.groups if timed else ONE_GROUP
-        scores, matched = np.empty((2, len(pairs[0])))
+        scores = np.empty(len(pairs[0]))
         for block in ratios(self.sites, asked, self.release, self.mass, pairs, groups):
-            explained = block.ratios @ weights
-            logs = np.log(explained + background, dtype=float)
+            logs = np.log(block.ratios @ weights + background, dtype=float)
             # Single precision must not settle a tie.
             scores[block.pairs] = np.add.reduceat(logs, block.starts[:-1]).round(4)
-            matched[block.pairs] = np.add.reduceat(explained > 1, block.starts[:-1])
         if self.split:
-            # Several traces are right, and one that holds only the sightings is of no use.
-            spent = (matched >= self.release.lengths[pairs[1]]) & (
-                matched < asked.lengths[pairs[0]]
-            )
-            scores -= 100 * spent
+            scores -= 100 * (self.release.lengths[pairs[1]] == 1)
         scores = scores.reshape(found.scores.shape) + (found.scores if shapes else 0)
         return Shortlist(found.candidates, scores)
 
@@ -147,9 +141,9 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
         groups, windows = _windows(np.abs(gaps) // HOUR)
         sightings, release = (replace(t, times=t.time // HOUR) for t in (sightings, release))
     lengths = release.lengths[release.trace]
-    # Where people have many traces, a short one is no likelier, and one of one point is no use.
+    # Where people have many traces, one of a single point tells the attacker nothing new.
     split = len(release) > 1.5 * len(sightings)
-    mass = (1.05 - 1 / lengths) / release.lengths.mean() if split else 1 / lengths
+    mass = (1.05 - 1 / lengths if split else 1) / lengths
     model = Likelihood(sites, sightings, release, split, mass, groups, windows, np.empty(0), [])
     order = rng.permutation(len(sightings))
     order = order[np.argsort(-sightings.lengths[order], kind="stable")]
@@ -158,7 +152,8 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
     model = model.refit(pilot, [family for family in WIDE_SEARCH if timed or not family[1]], rng)
     if model.weights[0, : CELL + 1].sum() < 0.9:
         model = model.refit(pilot, model.families(timed), rng)
-    places, times = _describe(model.weights)
+    places, times = _describe(model.weights, 0.1 * min(len(release) / len(sightings), 1))
+    places = [] if given[0].coordinates is None else places
     in_time, in_space = _own_offsets(model.weights, *given, order)
     shapes = {False: Shapes.of(*given, False, True)} if in_space else {}
     if in_space:
@@ -197,14 +192,14 @@ def _windows(gaps: Ints) -> tuple[Ints, Floats]:
     return groups, holds / (counts / counts.sum() @ holds)
 
 
-def _describe(weights: Floats) -> tuple[list[str], list[str]]:
-    """What the weights say of places, and of times."""
+def _describe(weights: Floats, few: float) -> tuple[list[str], list[str]]:
+    """What the weights say of places, and of times, if so `few` are where they were seen."""
     by_scale, by_window = weights.sum(axis=0), weights.sum(axis=1)
     scale, window = quantile(by_scale, 0.5), quantile(by_window, 0.5)
     places, times = [], []
-    if by_scale[: CELL + 1].sum() < 0.1 and scale < WORLD:
+    if by_scale[: CELL + 1].sum() < few and scale < WORLD:
         metres = float(f"{SCALES[scale] / 2:.1g}")
         places.append(f"Places seem to have moved, by something like {metres:,.0f} m.")
-    if by_window[0] < 0.1 and 0 < window < len(HOURS):
+    if by_window[0] < few and 0 < window < len(HOURS):
         times.append(f"Times seem to have moved, by something like {HOURS[window]} h.")
     return places, times
