@@ -36,6 +36,8 @@ class Comparison:
     """The finest scale that is still worth comparing; 0 if places match exactly."""
     released: Ints
     """The sites of the release."""
+    listed: int
+    """How many candidates each query is compared with."""
 
     @property
     def pooling(self) -> Singles:
@@ -97,7 +99,10 @@ def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comp
     scales = fit_mixture(values[:, :-1], lengths, found.scores)
     exact = np.isin(task.later.place, task.earlier.place).mean() > 0.1
     finest = 0 if exact else max(quantile(scales, 0.1) - 1, 2)
-    return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.place))
+    # More candidates call for a longer list, until it costs too much.
+    most = max(len(task.earlier), len(task.later))
+    listed = int(np.clip(min(most // 30, 100_000 // most), LISTED, 2 * LISTED))
+    return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.place), listed)
 
 
 def search(sites: Sites, queries: Visits, candidates: Visits, finest: int) -> Product:
@@ -120,7 +125,9 @@ def search(sites: Sites, queries: Visits, candidates: Visits, finest: int) -> Pr
 
 
 def compare(comparison: Comparison, queries: Visits, candidates: Visits) -> Pairs:
-    found = search(comparison.sites, queries, candidates, comparison.finest).shortlist(LISTED)
+    found = search(comparison.sites, queries, candidates, comparison.finest).shortlist(
+        comparison.listed
+    )
     asked, held = pairs = found.pairs
     mine, theirs = np.log(queries.rows.lengths)[asked], np.log(candidates.rows.lengths)[held]
     # Halves of one trace are equally long. This term soaks that up in training, and is dropped.

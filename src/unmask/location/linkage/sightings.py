@@ -70,6 +70,11 @@ class Likelihood:
     dated: bool = True
     """False if the times have such an offset."""
 
+    @property
+    def unmoved(self) -> bool:
+        """Whether sightings were released in their own cell and hour."""
+        return bool(self.weights[0, : CELL + 1].sum() >= 0.9)
+
     def shortlist(self, people: Ints, points: int, timed: bool) -> Shortlist:
         """The traces that best fit the first few sightings of each of some people."""
         asked = self.sightings.take(people).head(points)
@@ -80,7 +85,7 @@ class Likelihood:
         if shapes:
             found = shapes.shortlist(people, points, 3 * LISTED)
         else:
-            found = self._search(asked, self.families(timed))
+            found = self._search(asked, self.families(timed), LISTED // (1 + self.unmoved))
         pairs = found.pairs
         groups = self.groups if timed else ONE_GROUP
         scores = np.empty(len(pairs[0]))
@@ -119,7 +124,7 @@ class Likelihood:
         in_time = [(scale, span) for scale in scales for span in spans]
         return [*in_time, (scales[-1], 3 * spans[-1]), (WORLD, spans[0]), (least, 0)]
 
-    def _search(self, asked: Traces, families: list[Family], listed: int = LISTED) -> Shortlist:
+    def _search(self, asked: Traces, families: list[Family], listed: int) -> Shortlist:
         parts, ones = [], np.ones(len(asked.trace))
         for family in families:
             queries, index = self.sites.index(asked, ones, self.release, self.mass, *family)
@@ -150,7 +155,7 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
     pilot = sightings.take(order[:PILOT])
     timed = len(groups) > 1
     model = model.refit(pilot, [family for family in WIDE_SEARCH if timed or not family[1]], rng)
-    if model.weights[0, : CELL + 1].sum() < 0.9:
+    if not model.unmoved:
         model = model.refit(pilot, model.families(timed), rng)
     places, times = _describe(model.weights, 0.1 * min(len(release) / len(sightings), 1))
     places = [] if given[0].coordinates is None else places
