@@ -14,13 +14,16 @@ from unmask.perturbation import (
     pair_records,
     plain_guarantee,
     snap,
+    strict_guarantee,
 )
 from unmask.perturbation.attacks.annealing import Landscape
+from unmask.perturbation.attacks.likelihood import refine
 from unmask.perturbation.attacks.records import regression
 from unmask.perturbation.attacks.spectral import estimate_noise_variance, spectral_filter
 from unmask.perturbation.matrices import (
     centred,
     covariance_of,
+    nearest_orthogonal,
     principal_axes,
     random_rotations,
     z_scores,
@@ -54,6 +57,23 @@ def test_marginals_breaks_dependent_columns_that_ica_cannot(iris):
     released, known = release(truth, 0.1), Distributions.of(truth)
     assert plain_guarantee(truth, ATTACKS["marginals"](released, known, 0)).max() < 0.065
     assert plain_guarantee(truth, ATTACKS["ica"](released, known, 0)).max() > 0.2
+
+
+@pytest.mark.parametrize("sigma", [0, 0.1])
+def test_a_samples_values_undo_the_rotation_of_discrete_columns(sigma, rng):
+    causes = rng.standard_normal((500, 1)) + rng.standard_normal((500, 8))
+    table = np.hstack([causes[:, :4] > [0, 0.7, 1.4, 2], causes[:, 4:].round()])
+    truth, sample = np.split(z_scores(table), 2)
+    estimate = ATTACKS["marginals"](release(truth, sigma), Distributions.of(sample, False), 0)
+    assert strict_guarantee(truth, estimate).mean() < sigma / 2 + 0.025
+
+
+def test_likelihood_restores_the_order_and_signs_of_columns(rng):
+    truth, sample = np.split(z_scores(1.0 * (rng.random((800, 4)) < [0.1, 0.2, 0.3, 0.4])), 2)
+    tilted = nearest_orthogonal(np.eye(4) + 0.1 * rng.standard_normal((4, 4)))
+    start = tilted[[2, 0, 3, 1]] * [[1], [-1], [-1], [1]]
+    (found,), _ = refine(start[None], centred(truth), centred(sample).T)
+    assert found == pytest.approx(np.eye(4), abs=0.03)
 
 
 def test_marginals_cannot_break_a_round_gaussian(rng):
@@ -118,7 +138,8 @@ def test_spectral_filter_leaves_the_noise_within_the_signal(rng):
 
 @pytest.mark.parametrize("name", ["naive", "spectral", "ica", "pca", "marginals"])
 @pytest.mark.parametrize("shape", ["wide", "collinear", "constant", "one column"])
-def test_degenerate_tables_give_finite_estimates(name, shape, skewed):
+@pytest.mark.parametrize("exact", [True, False])
+def test_degenerate_tables_give_finite_estimates(name, shape, exact, skewed):
     truth = {
         "wide": skewed[:3],
         "collinear": skewed[:50, [0, 1, 1]],
@@ -126,7 +147,7 @@ def test_degenerate_tables_give_finite_estimates(name, shape, skewed):
         "one column": skewed[:50, :1],
     }[shape]
     options = {"effort": 0.0001} if ATTACKS[name].searches else {}
-    estimate = ATTACKS[name](release(truth), Covariance.of(z_scores(truth)), 0, **options)
+    estimate = ATTACKS[name](release(truth), Covariance.of(z_scores(truth), exact), 0, **options)
     assert estimate.shape == truth.shape
     assert np.isfinite(estimate).all()
 

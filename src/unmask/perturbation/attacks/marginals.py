@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from unmask.arrays import Floats
 from unmask.perturbation.attacks.annealing import BIN_WIDTH, STAGE_STEPS, Landscape, anneal
 from unmask.perturbation.attacks.knowledge import Distributions
+from unmask.perturbation.attacks.likelihood import refine
 from unmask.perturbation.matrices import (
     centred,
     covariance_of,
@@ -24,6 +25,8 @@ class Round(NamedTuple):
     steps: int
     heat: tuple[float, float]
     softening: float = 0.5
+    follows_length: bool = False
+    """More records make every misfit smaller, so a long table gets less heat."""
 
     def run(
         self,
@@ -41,6 +44,8 @@ class Round(NamedTuple):
         else:
             rotations = np.repeat(start[None], population, axis=0)
         temperatures = np.geomspace(*self.heat, steps // STAGE_STEPS)
+        if self.follows_length:
+            temperatures *= min(1, 200 / len(landscape.points)) ** 0.8
         return anneal(landscape, rotations, temperatures, self.softening, rng)
 
 
@@ -48,17 +53,20 @@ class Round(NamedTuple):
 # that the population has to linger at the temperature where the true rotation is just stable.
 QUICK = Round(2e7, 4, 260, (1e-2, 3e-4), softening=0.15)
 LONG = Round(1.1e8, 4, 3000, (1.8e-3, 3e-4))
+DEEP = Round(1.7e8, 2, 12000, (1.4e-3, 4e-4), softening=0, follows_length=True)
 WIDE = Round(6e8, 48, 5000, (1.3e-3, 4e-4), softening=0.15)
-REHEAT = Round(4e7, 8, 800, (9e-4, 2e-4), softening=0.15)
+REHEAT = Round(4e7, 8, 800, (9e-4, 2e-4), softening=0.15, follows_length=True)
 # A share of the variance. Above it, the default effort is too little for the wide round to pay.
 SLIGHT_NOISE = 0.025
 HEAVY_NOISE = 0.08
 # With more records than this for each angle of the rotation, the shorter rounds suffice.
 FEW_RECORDS = 5
-# One of many independent searches, whose results are averaged.
-DRAW = Round(6e6, 3, 200, (1e-2, 1e-3), softening=0.15)
-DRAWS = 12
-# A rotation counts in the average if its misfit is at most this many times the best.
+# One of the independent searches that a sample's distributions get.
+DRAW = Round(6e6, 2, 350, (1e-2, 1e-3))
+DRAWS = 10
+# A rotation weighs 1 / e of the best in the average if a record's log-likelihood is this much less.
+LIKELIHOOD_SCALE = 0.15
+# Where a search does not settle, rotations count whose misfit is at most this many times the best.
 PLAUSIBLE = 1.5
 MAX_RECORDS = 2**13
 NOISE_DRAWS = 8
@@ -79,26 +87,56 @@ def marginals(
     sharp = centred(known.quantiles(points).T).T / scale
     # A rotation keeps the total variance, so what the release has in excess is the noise's.
     noise = max(float(np.mean(points**2) - np.mean(sharp**2)), 0.0)
-    quantiles, floor = _blurred(sharp, noise, rng)
-    landscape = Landscape(points, quantiles)
     if known.exact:
-        rounds = _rounds(len(points), len(quantiles), noise, effort)
-        found, settled = _search(landscape, rounds, floor, effort, rng)
+        rotations, weights = _from_exact(points, sharp, noise, effort, rng)
     else:
-        # A sample's quantiles are so far off that a longer search only finds better false fits.
-        found, settled = [DRAW.run(landscape, effort, rng) for _ in range(DRAWS)], False
+        sample = centred(known.sorted_columns).T / scale
+        rotations, weights = _from_sample(points, sharp, sample, noise, effort, rng)
+    aligned = [_aligned(each, rotations[weights.argmax()], variances) for each in rotations]
+    mean = np.average(aligned, axis=0, weights=weights)
+    return np.asarray(scores @ mean.T + known.sorted_columns.mean(axis=0))
+
+
+def _from_exact(
+    points: Floats, sharp: Floats, noise: float, effort: float, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Rotations that fit, from the best down, and their weights."""
+    quantiles, floor = _blurred(sharp, noise, rng)
+    rounds = _rounds(len(points), len(quantiles), noise, effort)
+    found, settled = _search(Landscape(points, quantiles), rounds, floor, effort, rng)
     found.sort(key=lambda result: result[0])
     fitting = [rotation for misfit, rotation in found if misfit <= PLAUSIBLE * found[0][0]]
     polished = [_polished(each, points, quantiles) for each in fitting[: 1 if settled else None]]
-    mean = np.mean([_aligned(each, polished[0], variances) for each in polished], axis=0)
-    return np.asarray(scores @ mean.T + known.sorted_columns.mean(axis=0))
+    return np.stack(polished), np.ones(len(polished))
+
+
+def _from_sample(
+    points: Floats,
+    sharp: Floats,
+    sample: Floats,
+    noise: float,
+    effort: float,
+    rng: np.random.Generator,
+) -> tuple[Floats, Floats]:
+    """A sample's quantiles are so far off that a long search only finds better false fits.
+
+    So they give starts, and the likelihood does the rest.
+    """
+    # A sample's variance is too uncertain to show slight noise, so half the starts assume that.
+    landscapes = [Landscape(points, _blurred(sharp, v, rng)[0]) for v in (0.01, noise)]
+    draws = int(np.clip(effort * DRAWS, 2, 10 * DRAWS))
+    starts = [DRAW.run(landscapes[draw % 2], 1, rng)[1] for draw in range(draws)]
+    rotations, likelihoods = refine(np.stack(starts), points, sample)
+    return rotations, np.exp((likelihoods - likelihoods.max()) / LIKELIHOOD_SCALE)
 
 
 def _rounds(records: int, columns: int, noise: float, effort: float) -> list[Round]:
     if noise > effort * HEAVY_NOISE:
         return [QUICK, QUICK, QUICK, LONG]
-    hard = records < effort * FEW_RECORDS * columns * (columns - 1) / 2
-    return [QUICK, QUICK, LONG, LONG] + [WIDE] * 3 * (hard and noise < effort * SLIGHT_NOISE)
+    if noise >= effort * SLIGHT_NOISE:
+        return [QUICK, QUICK, LONG, DEEP]
+    short = records < effort * FEW_RECORDS * columns * (columns - 1) / 2
+    return [QUICK, QUICK, LONG, DEEP, *([WIDE] * 3 if short else [DEEP])]
 
 
 def _polished(rotation: Floats, points: Floats, quantiles: Floats) -> Floats:
