@@ -23,10 +23,23 @@ from unmask.claims.claim import (
 )
 from unmask.markdown import markdown_table
 
-# Rounding may still break a tie in distance, for kNN and k-means.
-SAME_SCORE = 0.01
 SCALE = "(0 is fully recovered, 0.71 a blind guess)"
-CERTAINTY = {True: "clearly", False: "clearly not", None: "too uncertain to be called"}
+WORDS = {
+    "knn": "nearest neighbours",
+    "svm": "support vector machine",
+    "linear": "linear classifier",
+    "kmeans": "k-means",
+    "ridge": "ridge regression",
+    "tree": "decision tree",
+    "naive-bayes": "naive Bayes",
+    "gaussian": "Gaussian noise",
+    "uniform": "uniform noise",
+    "range": "scaled to its range",
+    "z-score": "z-scored",
+    "naive-optimised": "Chen and Liu's reordering",
+    "lecture-optimised": "Chen and Liu's optimiser",
+    "optimised": "our optimiser",
+}
 
 
 def each_is(
@@ -41,29 +54,35 @@ def each_is(
     if found.empty:
         raise Absent(cases)
     checks = {"under": below, "over": above}[side](found, limit)
-    names = [", ".join(name) if isinstance(name, tuple) else name for name in found.index]
     numbers = found["value"].to_numpy().round(3) + 0  # Adding 0 turns -0 into 0.
     low, high = numbers.argmin(), numbers.argmax()
-    span = f"{numbers[low]:.3f}"
+    span, undecided = f"{numbers[low]:.3f}", checks.count(None)
     if low != high:
-        span = f"between {span} ({names[low]}) and {numbers[high]:.3f} ({names[high]})"
-    count = f"That is clearly {side} {limit:g} for {checks.count(True)} of {len(checks)} {cases}"
-    if len(checks) == 1:
+        least, most = (_in_words(found.index[place]) for place in (low, high))
+        span = f"between {span} ({least}) and {numbers[high]:.3f} ({most})"
+    passing = {"under": found["value"] < limit, "over": found["value"] > limit}[side].sum()
+    if len(found) == 1:
         if 0 < (ends := found.iloc[0])["high"] - ends["low"] < np.inf:
-            span += f" ({ends['low']:.3f} to {ends['high']:.3f})"
-        count = f"That is {CERTAINTY[checks[0]]} {side} {limit:g}"
-    elif undecided := checks.count(None):
-        count += f", and too close to call for {undecided}"
-    return Finding(f"{what} {span}. {count}.", verdict_of(checks))
+            span += f" (interval {ends['low']:.3f} to {ends['high']:.3f})"
+        count, which = f"{'' if passing else 'not '}{side} {limit:g}", "it"
+    else:
+        count = f"{side} {limit:g} for {passing} of {len(found)} {cases}"
+        which = f"{undecided} of the {len(found)}"
+    doubt = f", but chance could put {which} on the other side" if undecided else ""
+    return Finding(f"{what} {span}. That is {count}{doubt}.", verdict_of(checks))
+
+
+def _in_words(case: str | tuple[str, ...]) -> str:
+    return ", ".join(WORDS.get(part, part) for part in ([case] if isinstance(case, str) else case))
 
 
 def around(value: pd.Series, margin: pd.Series | float) -> pd.DataFrame:
     return pd.DataFrame({"value": value, "low": value - margin, "high": value + margin})
 
 
-def over_repeats(table: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Student's interval for each `dataset`, by its standard error. One repeat decides nothing."""
-    table = table.set_index("dataset")
+def over_repeats(table: pd.DataFrame, measure: str, case: str = "dataset") -> pd.DataFrame:
+    """Student's interval for each case, by its standard error. One repeat decides nothing."""
+    table = table.set_index(case)
     margin = stdtrit(table["repeats"] - 1, 0.975) * table[f"{measure}_se"]
     return around(table[measure], margin.fillna(np.inf))
 
@@ -76,21 +95,11 @@ def over_tables(values: pd.Series, by: list[str] | None = None) -> pd.DataFrame:
     return pd.DataFrame([mean_interval(each) for _, each in groups], index=groups.size().index)
 
 
-def difference(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    """For intervals from independent draws."""
-    margins = [each["high"] - each["value"] for each in (first, second)]
-    return around(first["value"] - second["value"], (margins[0] ** 2 + margins[1] ** 2) ** 0.5)
-
-
 def loss_of(utility: pd.DataFrame) -> pd.DataFrame:
     """The score that each row loses, with its interval over the folds."""
     return around(
         utility["original"] - utility["perturbed"], utility["high"] - utility["perturbed"]
     )
-
-
-def by_rotation(rotations: pd.DataFrame, kind: str, attack: str, measure: str) -> pd.DataFrame:
-    return over_repeats(rows(rotations, attack=attack, perturbation=kind), measure)
 
 
 def left_by(

@@ -17,6 +17,8 @@ from unmask.perturbation.folds import Fold, Target
 
 # A kernel machine's time grows with the square of its training records, or faster.
 MAX_KERNEL_RECORDS = 2000
+# Rounding may still break a tie in distance, for kNN and k-means.
+SAME_SCORE = 0.01
 
 
 class Model(NamedTuple):

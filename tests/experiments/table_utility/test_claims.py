@@ -1,10 +1,14 @@
 """Each rule holds on tables built to agree with it, and fails once one thing in them is changed."""
 
+import re
+from contextlib import suppress
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from unmask.claims.claim import Absent
 from unmask.experiments.additive_noise import claims as additive
 from unmask.experiments.table_privacy import claims as perturbation
 from unmask.experiments.table_utility import claims as lecture
@@ -133,3 +137,14 @@ def test_a_notebook_lists_only_the_claims_that_its_tables_decide():
     listed = verdicts(lecture.CLAIMS, tables)
     assert "Johnson-Lindenstrauss" in listed
     assert "Boolean" not in listed
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
+def test_one_table_and_one_repeat_crash_no_rule(claim):
+    tables = [with_intervals(agreeing()[name]) for name in claim.tables]
+    tables = [table.query("dataset == 'a'") if "dataset" in table else table for table in tables]
+    tables = [t.assign(repeats=1, **dict.fromkeys(t.filter(like="_se"), np.nan)) for t in tables]
+    with suppress(Absent):
+        measured, verdict = claim.rule(*tables)
+        assert verdict in ("holds", "inconclusive")
+        assert not re.search(r"\b(nan|inf)\b", measured)

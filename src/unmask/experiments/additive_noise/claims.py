@@ -3,67 +3,51 @@
 import pandas as pd
 
 from unmask.claims.claim import Claim, Finding, rows
-from unmask.experiments.tablewise import (
-    each_is,
-    over_repeats,
-    over_tables,
-)
+from unmask.experiments.tablewise import each_is, over_repeats, over_tables
 
 
 def reconstruction_works(reconstruction: pd.DataFrame) -> Finding:
     """For each kind of noise, the reconstructed histogram has under half the error of the noisy
-    one, on the middle 80% of the simulated columns."""
-    stopped, noisy = (_errors(reconstruction, name) for name in ("stopped", "noisy"))
-    what = "As a share of the noisy histogram's error, the reconstruction's is"
-    return each_is(what, stopped.div(noisy["value"], axis=0), "under", 0.5, "kinds of noise")
+    one, by the intervals over the simulated columns."""
+    what = "Reconstruction multiplies the error of the noisy values' histogram by"
+    return each_is(what, _ratio(reconstruction, "stopped", "noisy"), "under", 0.5, "kinds of noise")
 
 
 def reconstruction_overfits(reconstruction: pd.DataFrame) -> Finding:
-    """For each kind of noise, the error after the most steps exceeds the mean error at the stopping
-    rule, on the middle 80% of the simulated columns."""
-    last, stopped = (_errors(reconstruction, name) for name in ("fixed", "stopped"))
-    what = "Never stopping multiplies the error by"
-    return each_is(what, last.div(stopped["value"], axis=0), "over", 1, "kinds of noise")
+    """For each kind of noise, the error after the most steps exceeds that at the stopping rule, by
+    the intervals over the simulated columns."""
+    what = "Running on past the stopping rule multiplies the histogram's error by"
+    return each_is(what, _ratio(reconstruction, "fixed", "stopped"), "over", 1, "kinds of noise")
 
 
 def classifiers_learn(additive: pd.DataFrame) -> Finding:
-    """For each model and noise at the highest privacy level, accuracy is higher with reconstruction
-    than without, by the interval of the paired difference over the tables."""
-    accuracy = _at_highest(additive, "level").pivot_table(
-        "accuracy", ["model", "noise", "dataset"], "training"
-    )
-    gain = over_tables(accuracy["reconstructed"] - accuracy["unreconstructed"], ["model", "noise"])
+    """For each model at the highest privacy level, accuracy is higher with reconstruction than
+    without, by the interval of the paired difference over the tables."""
     what = "Under the heaviest noise, reconstruction raises accuracy (0 to 1) by"
-    return each_is(what, gain, "over", 0, "pairs of model and noise")
+    return each_is(what, _gain(additive, "reconstructed", "unreconstructed"), "over", 0, "models")
 
 
 def additive_costs_accuracy(additive: pd.DataFrame) -> Finding:
-    """For each model and noise at the highest privacy level, learning from reconstructed data loses
-    over 0.03 of accuracy, by the interval of the paired difference over the tables."""
-    accuracy = _at_highest(additive, "level").pivot_table(
-        "accuracy", ["model", "noise", "dataset"], "training"
-    )
-    loss = over_tables(accuracy["original"] - accuracy["reconstructed"], ["model", "noise"])
+    """For each model at the highest privacy level, learning from reconstructed data loses over 0.03
+    of accuracy, by the interval of the paired difference over the tables."""
     what = "Even after reconstruction, the heaviest noise lowers accuracy (0 to 1) by"
-    return each_is(what, loss, "over", 0.03, "pairs of model and noise")
+    return each_is(what, _gain(additive, "original", "reconstructed"), "over", 0.03, "models")
 
 
 def filter_works(ranks: pd.DataFrame) -> Finding:
     """At the lowest rank, under half of the noise is left, with its variance known or estimated.
     The error is a mean over 40,000 simulated cells, and is taken as exact."""
     error = rows(ranks, rank=ranks["rank"].min()).set_index("variance")["error"]
-    what = (
-        "On strongly correlated simulated columns, the share of the error that filtering leaves is"
-    )
-    return each_is(what, error.add_prefix("variance "), "under", 0.5, "cases")
+    what = "On strongly correlated simulated columns, filtering multiplies the error by"
+    return each_is(what, error.add_prefix("noise variance "), "under", 0.5, "attackers")
 
 
 def filter_fails(ranks: pd.DataFrame) -> Finding:
     """At full rank, over 0.9 of the noise is left, with its variance known or estimated. The error
     is a mean over 40,000 simulated cells, and is taken as exact."""
     error = _at_highest(ranks, "rank").set_index("variance")["error"]
-    what = "On independent simulated columns, the share of the error that filtering leaves is"
-    return each_is(what, error.add_prefix("variance "), "over", 0.9, "cases")
+    what = "On independent simulated columns, filtering multiplies the error by"
+    return each_is(what, error.add_prefix("noise variance "), "over", 0.9, "attackers")
 
 
 def geometric_noise_stays(spectral: pd.DataFrame) -> Finding:
@@ -71,15 +55,27 @@ def geometric_noise_stays(spectral: pd.DataFrame) -> Finding:
     much noise as the additive one, with the variance estimated, since it is not published."""
     heavy = rows(spectral, release="geometric, equal noise", variance="estimated")
     what = (
-        "With as much noise as in the additive release, the share of the error that "
-        "filtering leaves in a rotated table is"
+        "In a rotated table with as much noise as the additive release, and of unknown variance, "
+        "filtering multiplies the error by"
     )
     return each_is(what, over_repeats(heavy, "error"), "over", 0.9)
 
 
-def _errors(reconstruction: pd.DataFrame, estimate: str) -> pd.DataFrame:
-    last = rows(reconstruction, estimate=estimate).sort_values("steps").groupby("noise").last()
-    return last[["error", "low", "high"]].rename(columns={"error": "value"})
+def _ratio(reconstruction: pd.DataFrame, *estimates: str) -> pd.DataFrame:
+    """Of two estimates' errors. Dividing opposite ends of their intervals errs on the wide side."""
+    ordered = reconstruction.sort_values("steps")
+    first, second = (
+        over_repeats(rows(ordered, estimate=name).groupby("noise").tail(1), "error", "noise")
+        for name in estimates
+    )
+    return first / second.rename(columns={"low": "high", "high": "low"})
+
+
+def _gain(additive: pd.DataFrame, training: str, baseline: str) -> pd.DataFrame:
+    """For each model, averaged over the kinds of noise."""
+    heaviest = _at_highest(additive, "level")
+    accuracy = heaviest.pivot_table("accuracy", ["model", "dataset"], "training")
+    return over_tables(accuracy[training] - accuracy[baseline], ["model"])
 
 
 def _at_highest(table: pd.DataFrame, column: str) -> pd.DataFrame:

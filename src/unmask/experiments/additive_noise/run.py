@@ -57,8 +57,9 @@ def reconstruction_tables(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         estimates += [("fixed", step, each) for step, each in path if step in CHECKPOINTS]
         for name, step, estimate in estimates:
             error = np.abs(estimate - truth).sum(axis=1) / 2
-            errors.append((noise, name, step, error.mean(), *np.quantile(error, [0.1, 0.9])))
-    columns = ["noise", "estimate", "steps", "error", "low", "high"]
+            spread = *np.quantile(error, [0.1, 0.9]), error.std(ddof=1) / len(error) ** 0.5
+            errors.append((noise, name, step, error.mean(), *spread, len(error)))
+    columns = ["noise", "estimate", "steps", "error", "low", "high", "error_se", "repeats"]
     return pd.concat(densities, ignore_index=True), pd.DataFrame(errors, columns=columns)
 
 

@@ -3,15 +3,7 @@
 import pandas as pd
 
 from unmask.claims.claim import Claim, Finding, rows
-from unmask.experiments.tablewise import (
-    SCALE,
-    by_rotation,
-    difference,
-    each_is,
-    left_by,
-    over_repeats,
-    over_tables,
-)
+from unmask.experiments.tablewise import SCALE, each_is, left_by, over_tables
 from unmask.perturbation.guarantee import BROKEN
 
 AVERAGE = f"the average column's guarantee {SCALE} is"
@@ -23,8 +15,8 @@ def origin_is_exposed(translation: pd.DataFrame) -> Finding:
     on the middle 80% of the draws."""
     errors = _errors(translation, "RX")
     what = (
-        "Taking the release for the original, the error nearest the origin as a share of "
-        "that farthest from it is"
+        "A rotation moves the records nearest the origin less than the farthest ones: the ratio "
+        "of their displacements is"
     )
     return each_is(what, errors[:1] / errors["value"].iloc[-1], "under", 0.5)
 
@@ -33,30 +25,28 @@ def translation_hides_origin(translation: pd.DataFrame) -> Finding:
     """Nearest the origin, a translation raises the naive error by more than half, on the middle 80%
     of the draws."""
     ratio = _errors(translation, "RX + T")[:1] / _errors(translation, "RX")["value"].iloc[0]
-    what = (
-        "Nearest the origin, a translation multiplies the error of taking the release for"
-        " the original by"
-    )
+    what = "Adding a translation multiplies the displacement of the records nearest the origin by"
     return each_is(what, ratio, "over", 1.5)
 
 
 def fast_opt_helps(rotations: pd.DataFrame) -> Finding:
-    """On each table, `naive-optimised` has a higher plain minimum against `naive` than `random`."""
-    what = "Reordering the rotation's rows raises the most exposed column's plain guarantee by"
-    return each_is(what, _gain(rotations, "naive-optimised", "random", "naive", "plain"), "over", 0)
+    """`naive-optimised` has a higher plain minimum against `naive` than `random`, by the interval
+    of the paired difference over the tables."""
+    gain = over_tables(_gain(rotations, "naive-optimised", "random", "naive", "plain"))
+    what = f"Reordering the rotation's rows raises the most exposed column's guarantee {SCALE} by"
+    return each_is(what, gain, "over", 0)
 
 
 def fast_opt_hides_nothing(rotations: pd.DataFrame) -> Finding:
     """From `random` to `naive-optimised`, the strict minimum against `naive` gains less than a
     quarter of what the plain one gains, by the interval over the tables."""
     plain, strict = (
-        _gain(rotations, "naive-optimised", "random", "naive", name)["value"]
-        for name in ("plain", "strict")
+        _gain(rotations, "naive-optimised", "random", "naive", name) for name in ("plain", "strict")
     )
     share = over_tables(strict / plain.mean())
     what = (
-        "Once the attacker may reorder and negate columns, the share of Fast_Opt's gain "
-        "that is left is"
+        "Once the attacker may reorder and negate columns, the share of the gain from "
+        "reordering that is left is"
     )
     return each_is(what, share, "under", 0.25)
 
@@ -65,7 +55,7 @@ def optimiser_beats_lecture(rotations: pd.DataFrame) -> Finding:
     """The strict minimum of `optimised` against `naive` is over 1.5 times that of
     `lecture-optimised`, by the interval of that ratio over the tables."""
     ours, theirs = (
-        by_rotation(rotations, kind, "naive", "strict")["value"]
+        _by_table(rotations, "strict", attack="naive", perturbation=kind)
         for kind in ("optimised", "lecture-optimised")
     )
     ratio = over_tables(ours / theirs)
@@ -76,28 +66,34 @@ def optimiser_beats_lecture(rotations: pd.DataFrame) -> Finding:
 def rotation_resists_ica(rotations: pd.DataFrame) -> Finding:
     """Against fresh runs of `ica`, `lecture-optimised` has a plain minimum over 0.01 higher than
     `naive-optimised`, by the interval of the paired difference over the tables."""
-    gain = _gain(rotations, "lecture-optimised", "naive-optimised", "ica", "plain")["value"]
+    gain = _gain(rotations, "lecture-optimised", "naive-optimised", "ica", "plain")
     mean = over_tables(gain)
-    what = "Choosing the rotation against ICA changes the guarantee under fresh ICA runs by"
+    what = (
+        "A rotation is chosen for resisting one run of independent component analysis (ICA). "
+        "Against fresh runs, that raises the most exposed column's guarantee by"
+    )
     return each_is(what, mean, "over", 0.01)
 
 
 def filter_undoes_optimiser(privacy: pd.DataFrame) -> Finding:
-    """On each table without noise, `spectral` leaves `optimised` a strict minimum that is lower
-    than `naive` does by over 0.01."""
+    """Without noise, `spectral` leaves `optimised` a strict minimum that is over 0.01 lower than
+    `naive` does, by the interval of the paired difference over the tables."""
     blind = rows(privacy, sigma=0, perturbation="optimised", knowledge="nothing")
-    naive, filtered = (
-        over_repeats(rows(blind, attack=attack), "minimum") for attack in ("naive", "spectral")
-    )
+    naive, filtered = (_by_table(blind, "minimum", attack=name) for name in ("naive", "spectral"))
     what = "Keeping only the leading components lowers the most exposed column's guarantee by"
-    return each_is(what, difference(naive, filtered), "over", 0.01)
+    return each_is(what, over_tables(naive - filtered), "over", 0.01)
 
 
 def ica_is_weak(privacy: pd.DataFrame) -> Finding:
     """On each table without noise, `ica` with exact distributions leaves a mean strict guarantee
     over 0.15."""
     left = left_by(privacy, 0, "ica", "exact distributions", "mean")
-    return each_is(f"After ICA on a release without noise, {AVERAGE}", left, "over", BROKEN)
+    return each_is(
+        f"After independent component analysis (ICA) of a release without noise, {AVERAGE}",
+        left,
+        "over",
+        BROKEN,
+    )
 
 
 def records_undo_rotation(privacy: pd.DataFrame) -> Finding:
@@ -105,7 +101,7 @@ def records_undo_rotation(privacy: pd.DataFrame) -> Finding:
     0.001."""
     left = left_by(privacy, 0, "distance", "3d records", "plain_minimum")
     return each_is(
-        f"With three known records a column and no noise, {WEAKEST}", left, "under", 0.001
+        f"With three known records per column and no noise, {WEAKEST}", left, "under", 0.001
     )
 
 
@@ -128,7 +124,8 @@ def only_noise_is_left(privacy: pd.DataFrame) -> Finding:
     column's strict guarantee under 0.1, twice what the noise alone leaves."""
     left = left_by(privacy, 0.1, "procrustes", "3d records", "maximum")
     what = (
-        "The noise alone leaves a guarantee of 0.05. With the records, the best hidden column's is"
+        "Noise of 0.1 standard deviations alone leaves a guarantee of 0.05 "
+        f"{SCALE}. With three known records per column, the best hidden column's is"
     )
     return each_is(what, left, "under", 0.1)
 
@@ -182,11 +179,15 @@ def _errors(translation: pd.DataFrame, release: str) -> pd.DataFrame:
     return ordered[["error", "low", "high"]].rename(columns={"error": "value"})
 
 
-def _gain(
-    rotations: pd.DataFrame, kind: str, baseline: str, attack: str, measure: str
-) -> pd.DataFrame:
-    chosen, base = (by_rotation(rotations, name, attack, measure) for name in (kind, baseline))
-    return difference(chosen, base)
+def _gain(rotations: pd.DataFrame, kind: str, base: str, attack: str, measure: str) -> pd.Series:
+    chosen, other = (
+        _by_table(rotations, measure, attack=attack, perturbation=p) for p in (kind, base)
+    )
+    return chosen - other
+
+
+def _by_table(table: pd.DataFrame, measure: str, **wanted: object) -> pd.Series:
+    return rows(table, **wanted).set_index("dataset")[measure]
 
 
 CLAIMS = [
@@ -209,7 +210,7 @@ CLAIMS = [
     Claim(
         "fast-opt",
         "lecture",
-        "Fast_Opt raises the guarantee against naive estimation.",
+        "Reordering a rotation's rows (Fast_Opt) raises the guarantee against naive estimation.",
         ("rotations",),
         "rotations",
         fast_opt_helps,
@@ -289,7 +290,7 @@ CLAIMS = [
     Claim(
         "unpaired-records",
         "ours",
-        "Known records break the perturbation even when their images are not known.",
+        "Known records break the perturbation even if the attacker must find them in the release.",
         ("privacy",),
         "attacks",
         pairing_is_not_needed,
@@ -305,15 +306,15 @@ CLAIMS = [
     Claim(
         "marginals",
         "ours",
-        "Exact column distributions alone undo the perturbation.",
+        "An attacker who knows only each column's exact distribution undoes the rotation.",
         ("privacy",),
-        "attacks",
+        "perturbation-summary",
         distributions_break,
     ),
     Claim(
         "marginals-sampled",
         "ours",
-        "The column distributions of a sample undo the perturbation.",
+        "The column distributions of a separate sample are enough to undo the rotation.",
         ("privacy",),
         "attacks",
         sample_breaks,

@@ -3,12 +3,8 @@
 import pandas as pd
 
 from unmask.claims.claim import Claim, Finding, rows
-from unmask.experiments.tablewise import (
-    SAME_SCORE,
-    each_is,
-    loss_of,
-    over_tables,
-)
+from unmask.experiments.tablewise import each_is, loss_of, over_tables
+from unmask.perturbation.models import SAME_SCORE
 
 
 def models_invariant(utility: pd.DataFrame) -> Finding:
@@ -55,9 +51,9 @@ def boolean_is_sensitive(scaling: pd.DataFrame) -> Finding:
 
 def lemma_holds(lemma: pd.DataFrame) -> Finding:
     """At each k for which the lemma gives a bound, no pair of a simulated table exceeds it."""
-    ratio = (lemma["worst"] / lemma["bound"]).set_axis("k = " + lemma["k"].astype(str)).dropna()
-    what = "As a share of what the lemma allows, the worst distortion of a distance is"
-    return each_is(what, ratio, "under", 1, "numbers of columns")
+    ratio = (lemma["worst"] / lemma["bound"]).set_axis(lemma["k"].map("{} columns".format)).dropna()
+    what = "The largest change in a distance, as a share of what the bound allows, is"
+    return each_is(what, ratio, "under", 1, "sizes of projection")
 
 
 def projection_keeps_distances(projection: pd.DataFrame) -> Finding:
@@ -67,7 +63,7 @@ def projection_keeps_distances(projection: pd.DataFrame) -> Finding:
     ratio = over_tables(halved["spread"] / halved["expected_spread"])
     what = (
         f"Keeping half of the columns changes a typical distance by {halved['spread'].mean():.0%}. "
-        "As a multiple of what theory predicts, that is"
+        "As a multiple of what theory predicts for so few columns, that is"
     )
     return each_is(what, ratio, "under", 1.25)
 
@@ -108,7 +104,7 @@ CLAIMS = [
     Claim(
         "projection-distances",
         "lecture",
-        "Random projection preserves distances approximately, to about 1 / sqrt(2k) for k columns.",
+        "Random projection preserves distances approximately, as far as the columns kept allow.",
         ("projection",),
         "projection",
         projection_keeps_distances,
