@@ -84,7 +84,7 @@ def test_summary_takes_the_strongest_attack_that_the_knowledge_allows(privacy, u
 def test_figures_draw_the_tables_values(privacy, utility):
     summary = summary_table(privacy, utility, "optimised")
     axes = figures.privacy_against_utility(summary).axes[0]
-    drawn = {line.get_label(): list(line.get_ydata()) for line in axes.lines}
+    drawn = {line.get_label().split(":")[0]: list(line.get_ydata()) for line in axes.lines}
     assert drawn["Knows some records"] == summary.query("level == 'records'")["minimum"].tolist()
 
 
@@ -93,8 +93,8 @@ def test_a_registered_attack_reaches_tables_and_figures(monkeypatch, iris, utili
     monkeypatch.setitem(ATTACKS, "peek", oracle)
     privacy = privacy_table(iris.values, STUDY.but(sigmas=[0.1], search_effort=0.01))
     assert set(summary_table(privacy, utility, "optimised")["attack"]) == {"peek"}
-    axes = figures.guarantee_against_sigma(privacy, "optimised").axes[0]
-    assert "Knows nothing: Peeking" in [label.get_text() for label in axes.get_yticklabels()]
+    axes = figures.guarantee_by_attack(privacy, "optimised").axes[0]
+    assert "Peeking" in [label.get_text() for label in axes.get_yticklabels()]
 
 
 def test_naive_error_has_its_closed_form(wine):

@@ -1,7 +1,7 @@
 """Privacy and utility under geometric perturbation.
 
-Each figure takes one table, or several under a column `dataset`. Several are averaged, with
-whiskers or dots for the single tables.
+Each figure takes one table, or several under a column `dataset`. Several are averaged, with a band
+for the mean's 95% interval or a dot for each table.
 """
 
 from typing import Any
@@ -14,11 +14,17 @@ from matplotlib.figure import Figure
 from unmask.arrays import Floats
 from unmask.figures.theme import REFERENCE, band, nth_style, panels, shared_legend
 from unmask.perturbation.attacks.registry import ATTACKS
+from unmask.perturbation.folds import margin_of
 from unmask.perturbation.guarantee import BROKEN, UNRELATED, of_correlation
-from unmask.perturbation.models import CLASSIFIERS, REGRESSORS
+from unmask.perturbation.models import CLASSIFIERS, REGRESSORS, SAME_SCORE
+from unmask.perturbation.protocol import Study
 
-SIGMA = "Noise (standard deviations)"
+REFERENCE_SIGMA = Study().reference_sigma
+SIGMA = "Added noise (standard deviations)"
 GUARANTEE = "Privacy guarantee (0 = fully recovered)"
+COLUMNS = {"minimum": "The most exposed column", "mean": "The average column"}
+NOISE_ALONE: dict[str, Any] = {"color": "k", "linestyle": "--", "linewidth": 1.1, "zorder": 5}
+SHADE, PLAIN = "#F0F0F0", "#B4B4B4"
 MODELS = list({**CLASSIFIERS, **REGRESSORS})
 MODEL_TITLES = {
     "knn": "Nearest neighbours",
@@ -31,101 +37,127 @@ MODEL_TITLES = {
 KNOWLEDGE = {
     "nothing": "Knows nothing",
     "sampled distributions": "Knows a sample's distributions",
-    "exact distributions": "Knows the exact distributions",
     "sampled covariance": "Knows a sample's covariance",
+    "exact distributions": "Knows the exact distributions",
     "exact covariance": "Knows the exact covariance",
-    "d+1 records": "Knows 1 record a column, plus 1",
+    "d+1 records": "Knows 1 record per column, plus 1",
     "5% of records": "Knows 5% of the records",
-    "3d unpaired records": "Knows 3 records a column, unpaired",
-    "3d records": "Knows 3 records a column",
+    "3d unpaired records": "Knows 3 records per column, but\nnot which rows they became",
+    "3d records": "Knows 3 records per column",
 }
 
 
-def privacy_against_utility(summary: pd.DataFrame) -> Figure:
-    """What each attacker leaves of the guarantee, and what the models lose, as the noise grows."""
-    figure, (weakest, average, cost) = panels(1, 3, (9.6, 4.3), width_ratios=[1, 1, 0.8])
+def privacy_against_utility(summary: pd.DataFrame, sigma: float = REFERENCE_SIGMA) -> Figure:
+    """What each attacker leaves hidden, and what the models lose. The legend counts at `sigma`."""
+    figure, (weakest, average, cost) = panels(1, 3, (9.6, 4.7), width_ratios=[1, 1, 0.62])
+    sigma = _nearest(summary, sigma)
     attackers = [
-        ("nothing", "", KNOWLEDGE["nothing"]),
-        ("distributions", "sampled_", KNOWLEDGE["sampled distributions"]),
-        ("distributions", "", KNOWLEDGE["exact distributions"]),
-        ("records", "", "Knows some records"),
+        ("nothing", "minimum", "lowest_mean", KNOWLEDGE["nothing"]),
+        ("distributions", "sampled_minimum", "sampled_mean", KNOWLEDGE["sampled distributions"]),
+        ("distributions", "minimum", "lowest_mean", KNOWLEDGE["exact distributions"]),
+        ("records", "minimum", "lowest_mean", "Knows some records"),
     ]
-    for axes, measure in ((weakest, "minimum"), (average, "mean")):
-        for index, (level, prefix, label) in enumerate(attackers):
-            # The last is drawn thinner, so that two attackers with the same result both show.
-            size = {"ms": 4, "lw": 1.2} if level == "records" else {"ms": 7, "lw": 2.2}
-            rows = summary[summary.level == level]
-            _curve(axes, rows, prefix + measure, label=label, **nth_style(index), **size)
+    for index, (level, minimum, mean, knows) in enumerate(attackers):
+        rows = summary[summary.level == level]
+        broken = rows[mean][rows.sigma == sigma] < BROKEN
+        outcome = f"breaks {broken.sum()} of {len(broken)} tables"
+        if len(broken) == 1:
+            outcome = f"leaves {rows[mean][rows.sigma == sigma].item():.2f}"
+        # The last is drawn thinner, so that two attackers with the same result both show.
+        size = {"ms": 4.5, "lw": 1.3} if level == "records" else {"ms": 7.5, "lw": 2.4}
+        _curve(weakest, rows, minimum, label=f"{knows}:\n{outcome}", **nth_style(index), **size)
+        _curve(average, rows, mean, **nth_style(index), **size)
+    for axes, title in zip((weakest, average), COLUMNS.values(), strict=True):
         _references(axes, summary.sigma)
-    weakest.set(title="Privacy of the most exposed column", ylabel=GUARANTEE)
-    average.set(title="Privacy of the average column")
+        axes.set_title(title)
+    weakest.set_ylabel(GUARANTEE)
+    average.tick_params(labelleft=False)
+
     scores = summary[summary.level == "nothing"]
-    scores = scores.assign(change=100 * (scores.perturbed - scores.original))
-    _curve(cost, scores, "change", color="k", marker="o")
+    scores = scores.assign(lost=100 * (scores.original - scores.perturbed))
+    _curve(cost, scores, "lost", color="k", marker="o")
     cost.axhline(0, **REFERENCE)
-    cost.set(title="Cost to the models", xlabel=SIGMA)
-    cost.set_ylabel(f"Change in {summary.metric.iloc[0]} (points)")
-    figure.suptitle(f"What a rotated table hides, by what the attacker knows{_averaged(summary)}")
-    shared_legend(figure, [weakest], 4)
+    # A loss of a fraction of a point must not fill the panel.
+    cost.set(title="The cost to models", ylim=(None, max(5, cost.get_ylim()[1])))
+    cost.set_ylabel(f"Loss of {_metric(summary)} (percentage points)")
+    for axes in figure.axes:
+        axes.set_xlabel(SIGMA if axes is not cost else "Added noise")
+
+    figure.suptitle("What a rotated table hides depends on what the attacker knows", weight="bold")
+    counted = "A table is broken if its average column is" if _tables(summary) > 1 else ""
+    title = f"At noise {sigma:g}. {counted} under {BROKEN}. {_averaged(summary)}."
+    figure.legend(
+        *weakest.get_legend_handles_labels(),
+        title=title if counted else f"The guarantee of the average column at noise {sigma:g}",
+        loc="outside lower center",
+        ncols=len(attackers),
+        fontsize=9.5,
+        title_fontsize=8.5,
+    )
     return figure
 
 
-def guarantee_against_sigma(privacy: pd.DataFrame, perturbation: str) -> Figure:
-    """A row for each attack and kind of knowledge, and a panel for each sigma."""
+def guarantee_by_attack(
+    privacy: pd.DataFrame, perturbation: str, sigma: float = REFERENCE_SIGMA
+) -> Figure:
+    """A bar for each attack and kind of knowledge, at one sigma."""
     rows = privacy[privacy["perturbation"] == perturbation]
-    most = next((known for known in reversed(KNOWLEDGE) if known in set(rows.knowledge)), "")
-    pairs = [
-        (knowledge, attack)
-        for knowledge in KNOWLEDGE
-        for attack in rows.attack[rows.knowledge == knowledge].unique()
-        # `known_records` has the other numbers of records.
-        if "records" not in knowledge or knowledge == most
-    ]
-    sigmas = np.unique(rows.sigma)
-    sigmas = sigmas[np.unique(np.linspace(0, len(sigmas) - 1, 4).round().astype(int))]
-    size = (4 + 1.5 * len(sigmas), 1.7 + 0.3 * len(pairs))
-    figure, all_axes = panels(1, len(sigmas), size, sharex=True, sharey=True)
-    for axes, sigma in zip(all_axes, sigmas, strict=True):
-        for place, (knowledge, attack) in enumerate(pairs):
-            left = rows.minimum[
-                (rows.sigma == sigma) & (rows.attack == attack) & (rows.knowledge == knowledge)
-            ]
-            colour = nth_style(list(ATTACKS).index(attack))["color"]
-            axes.barh(place, left.mean(), 0.7, color=colour, alpha=0.75)
-            axes.plot(left, np.full(len(left), place), "k.", ms=3)
-        axes.axvline(float(_noise_alone(sigma)), c="k", ls="--", lw=1, label="The noise alone")
+    rows = rows[rows.sigma == (sigma := _nearest(rows, sigma))]
+    kinds = [known for known in KNOWLEDGE if known in set(rows.knowledge)]
+    # `known_records` has the smaller numbers of records.
+    kinds = [k for k in kinds if k not in ("d+1 records", "5% of records") or k == kinds[-1]]
+    bars = rows[rows.knowledge.isin(kinds)].groupby(["knowledge", "attack"]).ngroups
+    figure, all_axes = panels(1, 2, (10, 1.8 + 0.27 * bars), sharex=True, sharey=True)
+    place, ticks = 0.0, {}
+    for knowledge in kinds:
+        attacks = rows[rows.knowledge == knowledge].groupby("attack", sort=False)
+        middle = place + (attacks.ngroups - 1) / 2
+        all_axes[0].annotate(
+            KNOWLEDGE[knowledge],
+            (0, middle),
+            (-285, 0),
+            ("axes fraction", "data"),
+            "offset points",
+            va="center",
+            weight="bold",
+            size=8.5,
+        )
+        for attack, left in attacks:
+            for axes, measure in zip(all_axes, COLUMNS, strict=True):
+                broken = left[measure].mean() < BROKEN
+                bar_with_dots(
+                    axes, place, left[measure], nth_style(1)["color"] if broken else PLAIN
+                )
+            ticks[place] = _title(str(attack))
+            place += 1
+        place += 0.45
+    for axes, title in zip(all_axes, COLUMNS.values(), strict=True):
+        axes.axvline(float(_noise_alone(np.array(sigma))), label="The noise alone", **NOISE_ALONE)
         axes.axvline(UNRELATED, label="Blind guess", **REFERENCE)
-        axes.set(title=f"Noise {sigma:g}", xlim=(-0.02, 0.75))
-        axes.grid(axis="y", visible=False)
-    labels = [f"{KNOWLEDGE[known]}: {_title(attack)}" for known, attack in pairs]
-    all_axes[0].set_yticks(range(len(pairs)), labels)
-    all_axes[0].invert_yaxis()
-    figure.suptitle(
-        f"The shorter the bar, the stronger the attack{_averaged(rows, 'a dot for each')}"
-    )
+        axes.axvspan(0, BROKEN, color=SHADE, zorder=0, label=f"Broken: under {BROKEN}")
+        axes.set(title=title, xlabel=GUARANTEE, xlim=(0, 0.75), ylim=(place - 0.7, -0.75))
+    all_axes[0].set_yticks(list(ticks), list(ticks.values()))
+    each = f" (mean of {_tables(rows)} tables, with a dot for each)" if _tables(rows) > 1 else ""
+    figure.suptitle(f"Which attacks undo the rotation, at noise {sigma:g}{each}", weight="bold")
     shared_legend(figure, all_axes)
-    figure.legends[0].set_title(
-        "Privacy guarantee of the most exposed column (0 = fully recovered)"
-    )
     return figure
 
 
 def known_records(privacy: pd.DataFrame, perturbation: str) -> Figure:
     """How near each attack with records comes to leaving only the noise."""
     rows = privacy[(privacy["perturbation"] == perturbation) & (privacy["level"] == "records")]
-    amounts = [
-        k for k in ("d+1 records", "5% of records", "3d records") if k in set(rows.knowledge)
-    ]
-    figure, all_axes = panels(1, len(amounts), (1 + 2.8 * len(amounts), 3.9), sharey=True)
+    amounts = [k for k in KNOWLEDGE if k in set(rows.knowledge) and "unpaired" not in k]
+    figure, all_axes = panels(1, len(amounts), (max(6.4, 3 * len(amounts)), 3.9), sharey=True)
     for axes, knowledge in zip(all_axes, amounts, strict=True):
-        for attack, line in rows[rows.knowledge == knowledge].groupby("attack", sort=False):
-            style = nth_style(list(ATTACKS).index(str(attack)))
-            _curve(axes, line, "mean", label=_title(str(attack)), **style)
+        attacks = rows[rows.knowledge == knowledge].groupby("attack", sort=False)
+        for index, (attack, line) in enumerate(attacks):
+            _curve(axes, line, "mean", label=_title(str(attack)), lw=2, ms=6, **nth_style(index))
         _references(axes, rows.sigma)
-        axes.set_title(KNOWLEDGE[knowledge])
-    all_axes[0].set_ylabel("Privacy guarantee of the average column")
-    figure.suptitle(f"Known records against the noise{_averaged(rows)}")
-    shared_legend(figure, all_axes, 3)
+        axes.set(title=KNOWLEDGE[knowledge], xlabel=SIGMA)
+    all_axes[0].set_ylabel("Privacy guarantee of the average\ncolumn (0 = fully recovered)")
+    figure.suptitle("How near known records come to leaving only the noise", weight="bold")
+    shared_legend(figure, all_axes)
+    figure.legends[0].set_title(_averaged(rows))
     return figure
 
 
@@ -135,8 +167,9 @@ def accuracy_against_sigma(utility: pd.DataFrame, perturbation: str) -> Figure:
     rows = rows.assign(change=100 * (rows.perturbed - rows.original))
     models = [model for model in MODELS if model in set(rows.model)]
     figure, all_axes = panels(1, len(models), (max(6.4, 1.7 * len(models)), 3.3), sharey=True)
+    changed = set(rows.model[(rows.sigma == 0) & (rows.change.abs() > 100 * SAME_SCORE)])
     for axes, model in zip(all_axes, models, strict=True):
-        line, style = rows[rows.model == model], nth_style(MODELS.index(model))
+        line, style = rows[rows.model == model], nth_style(int(model in changed))
         line = line[line.metric == line.metric.iloc[0]]
         if line.sigma.is_unique:
             ends = (100 * (line[end] - line.original) for end in ("low", "high"))
@@ -144,43 +177,71 @@ def accuracy_against_sigma(utility: pd.DataFrame, perturbation: str) -> Figure:
         else:
             _curve(axes, line, "change", **style)
         axes.axhline(0, **REFERENCE)
-        metric = line.metric.iloc[0].replace("R2", "R²")
-        axes.set_title(f"{MODEL_TITLES.get(model, model)}\n({metric})", size=8.5)
-    all_axes[0].set_ylabel("Change in score (points)")
-    figure.supxlabel(f"{SIGMA}; at 0 the table is only rotated and shifted")
-    figure.suptitle(f"What each model loses on a rotated table{_averaged(rows)}")
+        tables = f", {_tables(line)} table{'s' * (_tables(line) > 1)}" * (_tables(rows) > 1)
+        axes.set_title(f"{MODEL_TITLES.get(model, model)}\n({_metric(line)}{tables})", size=8.5)
+    all_axes[0].set_ylabel("Change in score (percentage points)")
+    figure.supxlabel(f"{SIGMA}; at 0 the table is only rotated. Bands are 95% intervals.")
+    named = ", ".join(MODEL_TITLES.get(m, m).lower() for m in models if m in changed)
+    point = f"Rotation alone changes {f'only the {named}' if named else 'no model'}"
+    title = f"{point} by over a point" if 0 in set(rows.sigma) else "What each model loses"
+    figure.suptitle(title, weight="bold")
     return figure
+
+
+def bar_with_dots(axes: Axes, place: float, values: pd.Series, colour: str) -> None:
+    """A horizontal bar for the mean over the tables, and a dot for each if there are several."""
+    axes.barh(place, values.mean(), 0.72, color=colour)
+    axes.grid(axis="y", visible=False)
+    if len(values) > 1:
+        axes.plot(values, np.full(len(values), place), "k.", ms=2.5)
 
 
 def _curve(axes: Axes, rows: pd.DataFrame, column: str, **style: Any) -> None:
     values = rows.groupby("sigma")[column]
-    mean = values.mean()
-    (line,) = axes.plot(mean.index, mean, **style)
-    # Side by side, so that no whisker hides another.
-    places = mean.index + 0.012 * np.ptp(mean.index) * (len(axes.collections))
-    axes.vlines(
-        places, values.quantile(0.1), values.quantile(0.9), line.get_color(), lw=1, alpha=0.6
-    )
+    mean, margin = values.mean(), margin_of(values).fillna(0)
+    band(axes, mean.index, mean, mean - margin, mean + margin, **style)
 
 
 def _references(axes: Axes, sigmas: pd.Series) -> None:
     steps = np.linspace(sigmas.min(), sigmas.max())
-    axes.plot(
-        steps, _noise_alone(steps), "k--", lw=1, label="The noise alone, with no rotation", zorder=5
+    axes.plot(steps, noise := _noise_alone(steps), **NOISE_ALONE)
+    axes.axhline(UNRELATED, **REFERENCE)
+    axes.axhspan(0, BROKEN, color=SHADE, zorder=0)
+    axes.set_ylim(-0.015, 0.76)
+    note: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "size": 8.5, "ha": "right"}
+    axes.text(0.99, UNRELATED + 0.01, "Blind guess", color="#555555", **note)
+    axes.text(0.99, 0.01, "Broken", color="#555555", **note)
+    axes.annotate(
+        "The noise alone",
+        (steps[40], noise[40]),
+        (0, -24),
+        textcoords="offset points",
+        arrowprops={"arrowstyle": "-", "linewidth": 0.7},
+        ha="center",
+        size=8.5,
     )
-    axes.axhline(UNRELATED, label="Blind guess", **REFERENCE)
-    axes.axhspan(0, BROKEN, color="#EEEEEE", zorder=0, label=f"Broken: under {BROKEN}")
-    axes.set(xlabel=SIGMA, ylim=(-0.02, 0.74))
 
 
 def _noise_alone(sigma: Floats) -> Floats:
     return of_correlation((1 + sigma**2) ** -0.5)
 
 
+def _nearest(rows: pd.DataFrame, sigma: float) -> float:
+    return float(min(rows.sigma, key=lambda each: abs(each - sigma)))
+
+
 def _title(attack: str) -> str:
     return ATTACKS[attack].title or attack
 
 
-def _averaged(rows: pd.DataFrame, spread: str = "whiskers hold the middle 80%") -> str:
-    count = rows.dataset.nunique() if "dataset" in rows else 1
-    return f" (mean of {count} tables; {spread})" if count > 1 else ""
+def _metric(rows: pd.DataFrame) -> str:
+    return str(rows.metric.iloc[0]).replace("R2", "R²").replace("adjusted Rand index", "adj. Rand")
+
+
+def _tables(rows: pd.DataFrame) -> int:
+    return rows.dataset.nunique() if "dataset" in rows else 1
+
+
+def _averaged(rows: pd.DataFrame) -> str:
+    count = _tables(rows)
+    return f"Lines are means of {count} tables, with 95% intervals" if count > 1 else ""

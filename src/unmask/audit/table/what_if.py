@@ -11,7 +11,7 @@ from unmask.audit.table.reading import Records
 from unmask.audit.table.sample import blind_score, sample_records
 from unmask.figures.perturbation import (
     accuracy_against_sigma,
-    guarantee_against_sigma,
+    guarantee_by_attack,
     privacy_against_utility,
 )
 from unmask.perturbation.guarantee import UNRELATED
@@ -54,8 +54,10 @@ class WhatIf:
     def figures(self) -> dict[str, Figure]:
         """Privacy against utility, every attack, and every model."""
         return {
-            "summary": privacy_against_utility(self.summary),
-            "privacy": guarantee_against_sigma(self.privacy, self.settings.rotation),
+            "summary": privacy_against_utility(self.summary, self.settings.sigma),
+            "privacy": guarantee_by_attack(
+                self.privacy, self.settings.rotation, self.settings.sigma
+            ),
             "utility": accuracy_against_sigma(self.utility, self.settings.rotation),
         }
 

@@ -1,9 +1,9 @@
 """What the translation and the choice of rotation hide."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from unmask.figures.perturbation import PLAIN, bar_with_dots
 from unmask.figures.theme import REFERENCE, band, nth_style, panels
 from unmask.perturbation.guarantee import UNRELATED
 
@@ -19,7 +19,11 @@ ROTATIONS = {
 def error_against_distance(translation: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(size=(5.6, 3.4))
     for index, (name, line) in enumerate(translation.groupby("release")):
-        band(axes, line.distance, line.error, line.low, line.high, label=name, **nth_style(index))
+        style = {
+            "label": "Rotated and shifted" if "T" in str(name) else "Rotated",
+            **nth_style(index),
+        }
+        band(axes, line.distance, line.error, line.low, line.high, **style)
     axes.set_xlabel("Distance from the origin (standard deviations per column)")
     axes.set(ylabel="Error of the naive attack\n(standard deviations per column)", xlim=0, ylim=0)
     axes.legend(title="Release")
@@ -28,26 +32,25 @@ def error_against_distance(translation: pd.DataFrame) -> Figure:
 
 def guarantee_by_rotation(rotations: pd.DataFrame) -> Figure:
     """Bars are means over the tables, and dots the tables."""
-    figure, all_axes = panels(1, 3, (9.6, 3.1), sharex=True, sharey=True)
+    figure, all_axes = panels(1, 3, (9.6, 3.3), sharex=True, sharey=True)
     attackers = [
         ("naive", "plain", "Takes each column as it is"),
         ("naive", "strict", "May reorder and negate columns"),
-        ("both", "strict", "May also run ICA"),
+        ("both", "strict", "May also unmix them by ICA"),
     ]
     for axes, (attack, measure, title) in zip(all_axes, attackers, strict=True):
+        left = rotations[rotations.attack == attack].groupby("perturbation")[measure]
+        best = left.mean().idxmax()
         for place, kind in enumerate(ROTATIONS):
-            left = rotations[measure][
-                (rotations.attack == attack) & (rotations.perturbation == kind)
-            ]
-            colour = nth_style(0)["color"] if kind == "optimised" else "#BBBBBB"
-            axes.barh(place, left.mean(), 0.7, color=colour)
-            axes.plot(left, np.full(len(left), place), "k.", ms=3)
+            colour = nth_style(5)["color"] if kind == best else PLAIN
+            bar_with_dots(axes, place, left.get_group(kind), colour)
         axes.axvline(UNRELATED, **REFERENCE)
-        axes.set_title(title)
-        axes.grid(axis="y", visible=False)
+        axes.set_title(f"{title}:\nthe best gains {left.mean()[best] - left.mean()['random']:.2f}")
     all_axes[0].set_yticks(range(len(ROTATIONS)), list(ROTATIONS.values()))
     all_axes[0].invert_yaxis()
-    figure.suptitle("What the choice of rotation hides from three attackers (a dot for each table)")
+    figure.suptitle(
+        "What choosing the rotation gains over a random one, against three attackers", weight="bold"
+    )
     figure.supxlabel(
         "Privacy guarantee of the most exposed column (0 = fully recovered; dotted: blind guess)"
     )
