@@ -50,3 +50,21 @@ options = {"defence": {"name": "night", "strength": 23}, "methods": ["visits", "
 print(unmask.trace_risk("data/boston.csv", **options).verdict)
 """
     assert "nights removed (23 h)" in finished.python(code)
+
+
+def test_the_new_attack_on_tables_is_scored_and_drawn(finished):
+    code = """
+from matplotlib.text import Text
+from sklearn.datasets import load_iris
+from unmask.figures.perturbation import guarantee_by_attack, known_records
+from unmask.perturbation import Study, privacy_table
+
+study = Study(perturbations=["random"], sigmas=[0.1], repeats=1, search_effort=0.01)
+privacy = privacy_table(load_iris().data, study)
+print(privacy.query("attack == 'ridge' and knowledge == '3d records'")["mean"].item())
+for draw in (guarantee_by_attack, known_records):
+    print("Ridge fit" in {text.get_text() for text in draw(privacy, "random").findobj(Text)})
+"""
+    guarantee, *drawn = finished.python(code).split()
+    assert float(guarantee) < 0.1
+    assert drawn == ["True", "True"]
