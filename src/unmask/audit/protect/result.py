@@ -164,8 +164,8 @@ class Protection(Audit):
             for _, row in self.chosen.moves.iterrows()
         )
         return [
-            f"Use it for totals, not for single points. Half of them are off by more than {half}; "
-            f"one in ten by more than {most}."
+            f"Use it for totals, not for single points. The median errors are {half}; "
+            f"one point in ten exceeds {most}."
         ]
 
     def _nearest(self) -> str:

@@ -21,10 +21,10 @@ LOW_RISK, CHEAP, NEAR_CHANCE = 0.1, 0.25, 0.02
 
 
 def no_cheap_defence(frontier: pd.DataFrame) -> Finding:
-    """For each chain of defences, but for the shuffle, whose mean cost is at most 25%, the
-    interval of the highest risk lies above 10%."""
+    """For each chain of defences, but for the shuffle and groups, whose mean cost is at most 25%,
+    the interval of the highest risk lies above 10%."""
     table = highest(frontier)
-    tried = table[~table["kind"].isin([UNCHANGED, CONTROL])]
+    tried = table[~table["kind"].isin([UNCHANGED, CONTROL, GROUPS])]
     cheap = _some(tried[tried["overall"] <= CHEAP], "a cheap defence")
     best = cheap.sort_values("accuracy").iloc[0]
     measured = (
@@ -58,7 +58,7 @@ def groups_are_cheapest(frontier: pd.DataFrame) -> Finding:
     cheaper = table[(table["overall"] < group["overall"]) & (table["kind"] != CONTROL)]
     measured = (
         f"Groups leave a risk of {_risk(group)}, at a mean cost of {group['overall']:.0%}. "
-        f"Whatever costs less leaves at least {cheaper['accuracy'].min():.1%}."
+        f"Every cheaper defence leaves at least {cheaper['accuracy'].min():.1%}."
     )
     return Finding(measured, verdict_of([below(group, LOW_RISK), above(cheaper, LOW_RISK)]))
 
@@ -108,7 +108,8 @@ CLAIMS = [
     Claim(
         "defence-none-cheap",
         "ours",
-        "No defence tried that loses at most a quarter of the data's use brings the risk to 10%.",
+        "No customary defence tried, such as noise, rounding or suppression, brings the risk to "
+        "10% while it loses at most a quarter of the data's use.",
         ("defences_frontier",),
         "defences-frontier",
         no_cheap_defence,

@@ -6,8 +6,9 @@ import pandas as pd
 
 from unmask.claims.claim import Absent, Finding
 from unmask.experiments.defences import claims
-from unmask.experiments.defences.frontier import UNCHANGED, highest
+from unmask.experiments.defences.frontier import CONTROL, GROUPS, UNCHANGED, highest
 from unmask.experiments.defences.tables import chance_of, risks
+from unmask.location.defences import COSTS
 from unmask.location.defences.settings import Defence, describe
 from unmask.markdown import markdown_table
 
@@ -31,13 +32,23 @@ def frontier_table(frontier: pd.DataFrame) -> str:
 def frontier_findings(frontier: pd.DataFrame) -> str:
     unchanged = frontier.loc[frontier["kind"] == UNCHANGED, "accuracy"].max()
     questions = {
-        f"Is a defence that loses at most {claims.CHEAP:.0%} enough?": claims.no_cheap_defence,
+        f"Is a usual defence costing up to {claims.CHEAP:.0%} enough?": claims.no_cheap_defence,
         "What does the shuffle show?": claims.density_is_no_measure,
         "What do groups achieve?": claims.groups_are_cheapest,
     }
-    return "\n".join(
-        [f"With no defence, {unchanged:.1%} are found.\n", *_answers(questions, frontier)]
-    )
+    lead = f"With no defence, the strongest attack finds {unchanged:.1%} of people.\n"
+    return "\n".join([lead, *_answers(questions, frontier), *_groups_beside_shuffle(frontier)])
+
+
+def _groups_beside_shuffle(frontier: pd.DataFrame) -> Iterator[str]:
+    cheapest = frontier.sort_values("overall").drop_duplicates("kind").set_index("kind")
+    if {GROUPS, CONTROL} <= set(cheapest.index):
+        costs = cheapest.loc[[GROUPS, CONTROL], ["trip_lengths", "next_place", "flows", "overall"]]
+        each = "; ".join(
+            f"{COSTS[str(name)]}, {cost[GROUPS]:.0%} against {cost[CONTROL]:.0%}"
+            for name, cost in costs.items()
+        )
+        yield f"- **Do groups lose less than the shuffle's false traces?** Their losses: {each}."
 
 
 def protocol_table(table: pd.DataFrame) -> str:
@@ -51,7 +62,7 @@ def protocol_table(table: pd.DataFrame) -> str:
         ]
         for _, row in risk[risk["defence"] != "none"].iterrows()
     ]
-    header = "Defence", "Applied to", "Displacement", "Map error", f"User in top {k}", "Located"
+    header = "Defence", "Applied to", "Moved by", "Map error", f"User in top {k}", "True cell found"
     return (
         f"With no defence, {risk.loc[risk['defence'] == 'none', 'value'].max():.0%} of the traces "
         f"of {table['users'].iloc[0]} users have their user in the top {k}; chance is "
