@@ -104,6 +104,15 @@ def test_an_identifier_left_in_the_file_is_the_highest_risk(tmp_path):
     assert "example.org" not in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_an_address_counts_even_with_one_row_a_person():
+    rows = pd.DataFrame({"user": range(30), "place": "office", "minutes": range(30), "hour": 9})
+    risk = unmask.trace_risk(rows.assign(email=rows["user"].map("{}@example.org".format)))
+    assert (risk.conclusion.highest.knows, risk.conclusion.risk) == ("a person's 'email'", 1)
+    assert len(risk.conclusion.lead) == 1
+    assert "No sighting used the times in 'hour'" in risk.verdict
+    assert list(risk.conclusion.skipped) == ["timed sightings", "history", "fragments"]
+
+
 def test_people_outside_the_sample_get_no_all_clear(people, monkeypatch):
     monkeypatch.setattr(ladder, "TARGETS", 5)
     risk = unmask.trace_risk(people, **QUICK)

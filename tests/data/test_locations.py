@@ -56,6 +56,49 @@ def test_place_ids_need_no_coordinates_and_no_times(read, name):
     assert "No column holds times" in found.notes[0]
 
 
+CLOCK = {part: getattr(ROWS["time"].dt, part) for part in ("hour", "minute", "second")}
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"date": "2024-03-01", **CLOCK},
+        {"datum": "2024-03-01", "uhrzeit": ROWS["time"].dt.time},
+        {"datum": "2024-03-01", "time": ROWS["time"].dt.time},
+        {"time": ROWS["time"], "hour": 3},
+    ],
+)
+def test_a_time_may_lie_in_several_columns(read, parts):
+    found = read(ROWS.drop(columns="time").assign(**parts))
+    pd.testing.assert_series_equal(found.rows["time"], ROWS["time"])
+
+
+def test_year_month_and_day_give_a_date_unless_the_day_is_of_the_week(read):
+    given = ROWS.drop(columns="time").assign(Year=2024, Month=3, Day=21, **CLOCK)
+    pd.testing.assert_series_equal(read(given).rows["time"], ROWS["time"] + np.timedelta64(20, "D"))
+    assert "time" not in read(given.assign(Day="Monday")).rows
+
+
+@pytest.mark.parametrize("name", ["elapsed", "seconds", "minutes_since_start", "time_ms"])
+def test_times_since_a_start_are_neither_overlooked_nor_taken_for_epochs(read, name):
+    given = ROWS.drop(columns="time").assign(**{name: np.arange(120) * 20_000_000})
+    with pytest.raises(UnmaskError, match=f"{name}.*`time"):
+        read(given)
+    times = read(given, time=name, time_unit="milliseconds").rows["time"]
+    assert set(times.diff().dropna()) == {pd.Timedelta(seconds=20_000)}
+
+
+def test_a_kind_of_device_is_not_taken_for_the_user(read):
+    given = ROWS.drop(columns="user").assign(maid=ROWS.index // 6, device=["ios", "android"] * 60)
+    with pytest.raises(UnmaskError, match="could be the user: 'device', 'maid'"):
+        read(given)
+
+
+def test_ids_that_may_be_two_spellings_of_one_are_counted(read):
+    found = read(ROWS.assign(user=["ann", "Ann", "007", "7"] * 30))
+    assert found.notes[0].startswith("2 user ids differ from another only in letter case")
+
+
 def test_day_and_hour_are_no_times(read):
     given = ROWS.drop(columns="time").rename(columns={"user": "label"})
     found = read(given.assign(tid=ROWS.index // 6, day=1, hour=5), user="label", pseudonym="tid")

@@ -1,13 +1,14 @@
 """Read whatever a file holds of who was where and when, and account for all that is left out."""
 
 import logging
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import pandas as pd
 import polars as pl
 
-from unmask.data.columns import find_column, words
+from unmask.data.columns import find_column, listed, words
 from unmask.data.extent import find_box, inside
 from unmask.data.formats import Input, opened
 from unmask.data.options import CheckInOptions, FileOptions
@@ -20,9 +21,11 @@ from unmask.data.points.filters import (
     count,
     scan_points,
 )
+from unmask.data.points.names import NO_MOMENT
 from unmask.data.points.roles import find_layout
 from unmask.data.values.ids import check_ids, to_ids
-from unmask.data.values.times import holds_clock_times, join_date_and_clock, to_moments
+from unmask.data.values.numbers import to_numbers
+from unmask.data.values.times import holds_clock_times, join_date_and_clock, to_moments, to_times
 from unmask.errors import UnmaskError
 from unmask.geography import Box
 
@@ -32,6 +35,7 @@ ROLES = ("user", "pseudonym", "time", *COORDINATES, "place")
 # Up to this share of the rows, or this many, may be dropped for lack of one part.
 FEW, FEW_ROWS = 0.05, 10
 TIME = pl.col("time")
+CLOCK_MS = {"hour": 36e5, "minute": 6e4, "second": 1e3}
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,8 @@ def read_locations(
             points.keep("inside the box", inside(box))
         points.settle_traces()
         points.settle_places()
+        if not city:
+            points.join_time_parts(layout.further, options)
         points.settle_times(options)
     if len(layout.points) > 1:
         points.notes.append("Each row is a trip, and counts as two: its start and its end.")
@@ -136,6 +142,12 @@ class _Points:
         self.counts.append((step, *self.counts[-1][1:]) if same else count(step, self.rows))
 
     def settle_traces(self) -> None:
+        ids = self.rows["user"].rle().struct.field("value").unique()
+        if alike := len(ids) - ids.str.to_lowercase().str.strip_chars_start("0").n_unique():
+            self.notes.append(
+                f"{alike:,} user ids differ from another only in letter case or leading zeros. "
+                "They count as different people."
+            )
         if "pseudonym" in self.rows.columns:
             self.keep("with a pseudonym", pl.col("pseudonym").is_not_null())
 
@@ -160,6 +172,37 @@ class _Points:
                 )
         if "latitude" not in self.rows.columns:
             self.keep("with a place", pl.col("place").is_not_null())
+
+    def join_time_parts(self, further: list[str], options: CheckInOptions) -> None:
+        """Without their year, day or hour, times would make the file look safer than it is."""
+        names = {words(name): name for name in further}
+        cells = {words(name): self.rows[str(number)] for number, name in enumerate(further)}
+        used = []
+        if "time" in self.rows.columns:
+            days = self.rows["time"]
+        elif {"year", "month", "day"} <= names.keys() and to_numbers(cells["day"]).gt(7).any():
+            days = cells["year"] + "-" + cells["month"] + "-" + cells["day"]
+            used, self.columns["time"] = ["year", "month"], names["day"]
+            self.rows = self.rows.with_columns(time=days)
+        else:
+            return
+        clocks = [
+            it for it in names if holds_clock_times(cells[it]) and not re.search(NO_MOMENT, it)
+        ]
+        parts = clocks if len(clocks) == 1 else [it for it in CLOCK_MS if it in names]
+        if (len(clocks) == 1 or "hour" in parts) and not holds_clock_times(days):
+            times = to_moments(days, self.columns["time"], options)
+            if (times == times.dt.truncate("1d")).all():
+                if len(clocks) == 1:
+                    joined = to_times(join_date_and_clock(times.cast(pl.Date), cells[parts[0]]))
+                else:
+                    ms = pl.DataFrame({it: to_numbers(cells[it]) * CLOCK_MS[it] for it in parts})
+                    joined = times + ms.sum_horizontal().cast(pl.Int64).cast(pl.Duration("ms"))
+                self.rows = self.rows.with_columns(time=joined.fill_null(times))
+                used += parts
+        if used:
+            columns = listed([self.columns["time"], *(names[it] for it in used)])
+            self.notes.append(f"Columns {columns} together give the times.")
 
     def settle_times(self, options: CheckInOptions) -> None:
         if "time" not in self.rows.columns:

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Bools
+from unmask.audit.table.identifiers import PERSONAL
 from unmask.audit.verdict import Finding
-from unmask.data.columns import listed
+from unmask.data.columns import listed, words
 from unmask.location.linkage import Dataset
 from unmask.location.linkage.outcomes import estimate_share
 
@@ -20,7 +21,7 @@ def find_identifiers(data: Dataset) -> dict[str, Bools]:
     found = {}
     for name in sorted(data.release.columns.keys() & data.original.columns.keys()):
         own = pd.DataFrame({"person": data.original.trace, "value": data.original.columns[name]})
-        alone = _own_values(own[own["value"] >= 0])
+        alone = _own_values(own[own["value"] >= 0], name)
         if len(alone):
             owner = data.key.owner[data.release.trace]
             released = pd.DataFrame({"person": owner, "value": data.release.columns[name]})
@@ -42,7 +43,7 @@ def check_unused_columns(
         # Beside a key, the original's user column is plainly there for the audit.
         if name != user_column and (own["person"] == own["value"]).mean() >= STEADY:
             doubts.append(f"The release's column {name!r} holds the user ids. Remove it.")
-        elif name != user_column and regrouped and len(_own_values(own)):
+        elif name != user_column and regrouped and len(_own_values(own, name)):
             doubts.append(
                 f"The release's column {name!r} ties each person's traces together again, and no "
                 "attack used it. Remove it."
@@ -56,11 +57,12 @@ def check_unused_columns(
     return doubts, [caution] * bool(others)
 
 
-def _own_values(own: pd.DataFrame) -> pd.DataFrame:
+def _own_values(own: pd.DataFrame, name: str) -> pd.DataFrame:
     """Of rows of person and value, those that one person alone has. None if no identifier."""
     counts = own.groupby("person")["value"].agg(["size", "nunique"])
     steady = counts.loc[counts["size"] > 1, "nunique"] == 1
-    if len(steady) < FEWEST_PEOPLE or steady.mean() < STEADY:
+    shown = len(steady) >= FEWEST_PEOPLE or PERSONAL.search(words(name))
+    if not shown or steady.mean() < STEADY:
         return own.head(0)
     alone = own.drop_duplicates().drop_duplicates("value", keep=False)
     return alone if alone["person"].nunique() >= OWN * len(counts) else own.head(0)

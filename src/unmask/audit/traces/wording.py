@@ -1,5 +1,6 @@
 """The sentences of the verdict and the report. None may hold an id, a place or a path."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from unmask.audit.traces.ladder import findings, ladder_rows
 from unmask.audit.traces.options import TraceSettings
 from unmask.audit.traces.releases import SCENARIO_KEY, first_guesses
 from unmask.audit.verdict import Verdict, percent
+from unmask.data.columns import listed, words
 from unmask.location.defences.settings import describe
 from unmask.location.linkage import Assessment, Dataset
 
@@ -22,6 +24,7 @@ from unmask.location.linkage import Assessment, Dataset
 NEAR_CHANCE = 3
 # Times are named as the lever if they raise the risk of two sightings by this much.
 TIMES_MATTER = 0.05
+WHEN = r"(.+ )?(hour|minute|(week)?day|week|month|slot)( .+)?"
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,9 @@ class Story:
         if absent := len(np.setdiff1d(np.arange(len(data.users)), data.key.owner)):
             lines.append(f"People with no released trace, who count as not found: {absent:,}.")
         if columns := [name for name in data.release.columns if name in data.original.columns]:
-            lines.append(f"Further columns that the attacker may use: {', '.join(columns)}.")
+            lines.append(
+                f"Further columns, which count as evidence in history: {', '.join(columns)}."
+            )
         if self.found.sampled:
             lines.append(
                 f"A random sample of at most {self.found.table['assessed'].max():,} people or "
@@ -156,6 +161,8 @@ class Story:
         ran = set(self.found.table["scenario"])
         for scenario, reason in self.found.skipped.items():
             name: str = scenario.scenario
+            if scenario.timed and name not in ran:
+                continue
             if name in ran:
                 name = f"timed {name}" if scenario.timed else f"{name} of {scenario.points} points"
             by_reason.setdefault(reason, []).append(name)
@@ -173,10 +180,17 @@ class Story:
             self.inputs.given is not self.inputs.unchanged
             and not self.inputs.doubts
             and (rows["low"] <= NEAR_CHANCE * rows["chance"]).all()
+            and rows["accuracy"].max() < 1 / 2
         ):
             cautions.append(
                 "No attack does much better than chance. A wrong key gives the same result, so "
                 "check that the release's users, or its key, are those of the original."
+            )
+        when = [it for it in self.data.release.columns if re.fullmatch(WHEN, words(it))]
+        if when and self.data.release.times is None:
+            cautions.append(
+                f"No sighting used the times in {listed(when)}. Someone who knows those too "
+                "finds more people."
             )
         if known := [step for step in defences if step.target == "training"]:
             cautions.append(

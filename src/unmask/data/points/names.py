@@ -6,7 +6,8 @@ from unmask.data.columns import words
 
 PEOPLE = (
     "person|participant|subject|individual|member|customer|client|subscriber|account|respondent|"
-    "employee|student|patient|passenger|visitor|device|phone|card|driver|rider|taxi|cab|vehicle|bike"
+    "employee|student|patient|passenger|visitor|device|phone|card|driver|rider|taxi|cab|vehicle|bike|"
+    "imei|imsi|msisdn|mmsi|medallion"
 )
 PLACES = "venue|place|location|loc|poi|spot|station|stop|cell|tower|antenna|zone|site|business"
 NO_MOMENT = "zone|offset|duration|travel|dwell|wait|stay|birth|in secs"
@@ -35,7 +36,11 @@ NAMES = {
     "place": (rf"({PLACES}) ?(id|no|number|code|key)", r"place|venue|poi"),
 }
 # Beside coordinates, a column named so may as well hold the city.
-ANY_PLACE = (rf"(.+ )?({PLACES}|area|tract) ?(id|code)", rf"(.+ )?({PLACES}|area|tract)( name)?|")
+ANY_PLACE = (
+    rf"(.+ )?({PLACES}|area|tract) ?(id|code)",
+    rf"(.+ )?({PLACES}|area|tract)( name)?|geo ?hash.*|h3( .+)?|",
+)
+ELAPSED = r"(.+ )?(elapsed|(milli)?sec(ond)?s|ms|(minutes|mins|hours|days) (since|from|of))( .+)?"
 START = r"\b(start(ed|ing)?|pick ?up|origin|from|depart(ure)?|begin|source|pu|o\b)| ?1$"
 END = r"\b(end(ed|ing)?|drop ?off|dest(ination)?|arrival|stop|finish(ed)?|target|do|to\b|d\b)| ?2$"
 # Names of what is plainly no person.

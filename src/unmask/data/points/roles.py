@@ -10,9 +10,11 @@ from unmask.data.options import CheckInOptions
 from unmask.data.points.names import (
     ANY_PLACE,
     ATTRIBUTES,
+    ELAPSED,
     END,
     NAMES,
     NO_MOMENT,
+    PEOPLE,
     ROW_NUMBER,
     START,
     TRACE,
@@ -26,6 +28,7 @@ from unmask.errors import UnmaskError
 SAMPLE_ROWS = 10_000
 # Fewer rows than this show nothing about repeats.
 TELLING_ROWS = 20
+MOST_KINDS = 5
 # Points as text or in hexadecimal, with or without a reference system.
 GEOMETRY = (
     r"(?i)^\s*((srid=\d+;)?point\s*z?m?\s*\(|(01(01|e9)0[03]00[028a]0|0000000001)[\da-f]{32})"
@@ -135,13 +138,12 @@ class _Search:
             filled = {name: spelt for name, spelt in among.items() if len(self.sample[name])}
             take("time", named(NAMES["time"], filled))
             # Of a stay with a start and an end, the start.
-            dated = [name for name in among if holds_dates(self.sample[name])]
-            dated = [name for name in dated if not re.search(NO_MOMENT, among[name])]
+            dated = self._dated(among)
             take("time", [name for name in dated if re.search(START, among[name])] or dated)
         take("time", named(NAMES["time"], free)[:1])
         if "time" in found and holds_clock_times(self.sample[found["time"]]):
             for among in (free, shared):
-                dates = named(NAMES["date"], among)
+                dates = named(NAMES["date"], among) or self._dated(among)
                 take("date", [name for name in dates if holds_dates(self.sample[name], True)])
         rest = {name: spelt for name, spelt in free.items() if name not in found.values()}
         if not found.keys() & WHERE:
@@ -160,25 +162,30 @@ class _Search:
                 "No column is named like a user and has values that repeat. Set the option `user` "
                 f"to one of {listed(self.names)}."
             )
-        if free[candidates[0]] == "id":
-            spots = [self.sample[name].n_unique() for role, name in point.items() if role in WHERE]
-            if TELLING_ROWS <= max(spots) <= self.sample[candidates[0]].n_unique():
-                raise UnmaskError(
-                    f"Column {candidates[0]!r} may tell places, not people. Set the option `user` "
-                    f"to one of {listed(self.names)}."
-                )
+        spelt, values = free[candidates[0]], self.sample[candidates[0]].n_unique()
+        spots = [self.sample[name].n_unique() for role, name in point.items() if role in WHERE]
+        if spelt == "id" and TELLING_ROWS <= max(spots) <= values:
+            raise UnmaskError(
+                f"Column {candidates[0]!r} may tell places, not people. Set the option `user` "
+                f"to one of {listed(self.names)}."
+            )
+        # A column such as `device` or `subscriber` may hold a kind, or yes and no.
+        if spelt == "id" or (re.fullmatch(PEOPLE, spelt) and 1 < values <= MOST_KINDS):
             candidates += [
                 name
-                for name, spelt in repeating.items()
-                if name not in candidates and not re.fullmatch(ATTRIBUTES, spelt)
-                if self.sample[name].n_unique() > 2 and not _has_decimals(self.sample[name])
+                for name, other in repeating.items()
+                if name not in candidates and not re.fullmatch(ATTRIBUTES, other)
+                if self.sample[name].n_unique() > (2 if spelt == "id" else 2 * MOST_KINDS)
+                if not _has_decimals(self.sample[name])
             ]
         return _only("user", candidates)
 
     def refuse_epochs(self, rest: list[str]) -> None:
         """To overlook the times would make the file look safer than it is."""
         for name in rest:
-            times = to_times(self.sample[name].head(100), "day-first")
+            times = self.sample[name].head(100)
+            if not re.fullmatch(ELAPSED, self.free[name]) or re.search(NO_MOMENT, self.free[name]):
+                times = to_times(times, "day-first")
             varied = 2 * times.n_unique() > max(len(times), TELLING_ROWS)
             if varied and not re.fullmatch(ROW_NUMBER, self.free[name]):
                 raise UnmaskError(
@@ -190,6 +197,10 @@ class _Search:
         if self._unique(name) and re.fullmatch(ROW_NUMBER, self.free[name]):
             return "as it only tells the rows apart. Do not publish it"
         return "as it repeats the coordinates" if self._holds_points(name) else ""
+
+    def _dated(self, free: dict[str, str]) -> list[str]:
+        moments = (name for name, spelt in free.items() if not re.search(NO_MOMENT, spelt))
+        return [name for name in moments if holds_dates(self.sample[name])]
 
     def _unique(self, name: str) -> bool:
         cells = self.sample[name]

@@ -20,6 +20,8 @@ EPOCH_SECONDS = (4e8, 4e9)
 SERIAL_DAYS, SERIAL_EPOCH = (30_000, 60_000), 25_569
 # Seconds of a day have that range too, but as days they would span decades.
 MAX_SERIAL_SPAN = 3653
+# So many different numbers among times may be codes for a gap.
+STRAY_NUMBERS = 3
 # polars reads these far faster than `_by_parts` does.
 COMMON = [
     *(
@@ -68,7 +70,10 @@ def to_moments(cells: pl.Series, name: str, options: CheckInOptions) -> pl.Serie
         return to_times(cells)
     times = pl.Series(dtype=TIME) if unit else to_times(cells, options.dates)
     if 2 * times.count() > cells.count():
-        return times
+        # Milliseconds since a study began pass for epoch seconds from its fifth day on.
+        unread = to_numbers(cells.filter(times.is_null()), options.decimal).drop_nulls()
+        if unread.n_unique() <= max(STRAY_NUMBERS, len(cells) // 100):
+            return times
     numbers = to_numbers(cells, options.decimal)
     if 2 * numbers.count() <= cells.count():
         return to_times(cells, options.dates)
