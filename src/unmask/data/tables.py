@@ -164,9 +164,10 @@ def _without_padding(
     # Files that were joined end to end repeat their header.
     repeats = every_cell([pl.col(at) == header[int(at)] for at in text])
     hidden = every_cell([pl.col(at).is_in(STARS) for at in text])
-    # A note is a lone cell of words in the first column.
+    # A note is a lone cell of words in the first column, or the fence that ends a block of code.
     first = rows.to_series().cast(pl.String)
     wordy = first.str.contains(r"\p{L}" if rows.width > 2 else r"\p{L} +\p{L}.*[:.]|: ")
+    wordy |= first == "```"
     records = ((filled > 0) & ~((filled == 1) & wordy.fill_null(False))).arg_true()
     end = records[-1] + 1 if len(records) else len(rows)
     end -= first.str.contains(TOTAL).arg_true().to_list() == [end - 1]

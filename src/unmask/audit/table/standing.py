@@ -104,7 +104,8 @@ def class_facts(
             f"A person's group gives away {what} for {percent(learnt.certain)} of people; for "
             f"{percent(learnt.certain_unfound)} it does so although their row is not found. The "
             f"group's commonest value is right for {percent(learnt.guessed)}, and a blind guess "
-            f"for {percent(learnt.blind)}. The rows are {learnt.diversity}-diverse."
+            f"for {percent(learnt.blind)}. The rows are {learnt.diversity}-diverse: every group "
+            f"has at least {learnt.diversity} different value{'s' * (learnt.diversity > 1)}."
         )
         details["label"] = learnt._asdict()
     return sentences, details

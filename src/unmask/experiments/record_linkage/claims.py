@@ -16,8 +16,9 @@ def plain_linkage_misses_rotation(linkage: pd.DataFrame) -> Finding:
     rotated = rows(linkage, mechanism="rotation", strength=least)
     plain, best = rows(rotated, attack="nearest").iloc[0], strongest(rotated).iloc[0]
     return Finding(
-        f"At sigma {least:g}, the nearest row finds {_found(plain)} of people. The strongest "
-        f"attack ({best['attack']}, with {best['knowledge']}) finds {_found(best)}.",
+        f"With noise of {least:g} standard deviations, naming the nearest row of the rotated table "
+        f"finds {_found(plain)} of people. The strongest attack, which knows {best['knowledge']}, "
+        f"finds {_found(best)}.",
         verdict_of([below(plain, SEEMS_SAFE), above(best, 10 * SEEMS_SAFE)]),
     )
 
@@ -45,7 +46,7 @@ def projection_hides_nobody(linkage: pd.DataFrame) -> Finding:
     """For each number of dimensions kept, the strongest attack finds over 90% as many people as
     in the unchanged table."""
     projected, unchanged = _best(linkage, "projection"), _best(linkage, "none").iloc[0]
-    cases = (f"{_found(row)} with {kept:g} dimensions" for kept, row in projected.iterrows())
+    cases = (f"{_found(row)} in {kept:g} projected columns" for kept, row in projected.iterrows())
     return Finding(
         f"People found: {_found(unchanged)} in the unchanged table; {'; '.join(cases)}.",
         verdict_of(above(projected, 0.9 * unchanged["accuracy"])),
@@ -58,8 +59,8 @@ def bands_beat_noise(linkage: pd.DataFrame) -> Finding:
     banded, noisy = _best(linkage, "mondrian").iloc[-1], _best(linkage, "additive").iloc[0]
     unchanged = _best(linkage, "none").iloc[0]["score"]
     return Finding(
-        f"At k = {banded.name:g}, {_found(banded)} of people are found, against {_found(noisy)} at "
-        f"sigma {noisy.name:g}. Models score "
+        f"In groups of at least {banded.name:g} rows, {_found(banded)} of people are found, "
+        f"against {_found(noisy)} with noise of sigma {noisy.name:g}. On the bands, models score "
         f"{percent(banded['score'], banded['score_low'], banded['score_high'])}, against "
         f"{unchanged:.1%} on the unchanged table.",
         verdict_of([below(banded, noisy["low"]), above(banded, unchanged - 0.03, of="score")]),
@@ -90,7 +91,7 @@ CLAIMS = [
         ),
         (
             "projection-hides-nobody",
-            "A projection without noise hides values, but not whose row is whose.",
+            "A projection without noise does not hide whose row is whose.",
             projection_hides_nobody,
         ),
         (

@@ -8,9 +8,9 @@ from unmask.scoring.strongest import strongest
 
 # The name of each mechanism, how its strength is written, and where that stands in points.
 MECHANISMS = {
-    "additive": ("Additive noise", "\N{GREEK SMALL LETTER SIGMA} = {:g}", (5, -12)),
+    "additive": ("Additive noise", "\N{GREEK SMALL LETTER SIGMA} = {:g}", (3, -13)),
     "rotation": ("Rotation and the same noise", "", (0, 0)),
-    "projection": ("Random projection", "{:g} columns", (-50, -12)),
+    "projection": ("Random projection", "to {:g} columns", (7, -3)),
     "mondrian": ("k-anonymous bands (Mondrian)", "k = {:g}", (2, 8)),
     "none": ("Unchanged", "", (0, 0)),
 }
@@ -40,7 +40,8 @@ def found_against_score(linkage: pd.DataFrame) -> Figure:
         linkage["blind_score"].iloc[0], label="Always the largest class", **theme.REFERENCE
     )
     axes.set_xlabel("People re-identified at the first guess by the strongest attack (%)")
-    axes.set(ylabel="Accuracy of models on the release (%)", xlim=(-0.03, 1.06))
+    axes.set(ylabel="Accuracy of models on the release (%)", xlim=(-0.03, 1.18))
+    axes.set_xticks([0, 0.2, 0.4, 0.6, 0.8, 1])
     axes.set_title(f"Risk against use, for the table {linkage['dataset'].iloc[0]!r}")
     theme.percent(axes, "x")
     theme.percent(axes, "y")
