@@ -77,6 +77,7 @@ def privacy_against_utility(summary: pd.DataFrame, sigma: float = REFERENCE_SIGM
     scores = scores.assign(lost=100 * (scores.original - scores.perturbed))
     _curve(cost, scores, "lost", color="k", marker="o")
     cost.axhline(0, **REFERENCE)
+    cost.locator_params("x", nbins=5)
     # A loss of a fraction of a point must not fill the panel.
     cost.set(title="The cost to models", ylim=(None, max(5, cost.get_ylim()[1])))
     cost.set_ylabel(f"Loss of {_metric(summary)} (percentage points)")
@@ -204,22 +205,14 @@ def _curve(axes: Axes, rows: pd.DataFrame, column: str, **style: Any) -> None:
 
 def _references(axes: Axes, sigmas: pd.Series) -> None:
     steps = np.linspace(sigmas.min(), sigmas.max())
-    axes.plot(steps, noise := _noise_alone(steps), **NOISE_ALONE)
+    line = axes.plot(steps, _noise_alone(steps), **NOISE_ALONE)
+    axes.legend(line, ["The noise alone, with no rotation"], loc=(0.02, 0.83))
     axes.axhline(UNRELATED, **REFERENCE)
     axes.axhspan(0, BROKEN, color=SHADE, zorder=0)
     axes.set_ylim(-0.015, 0.76)
     note: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "size": 8.5, "ha": "right"}
     axes.text(0.99, UNRELATED + 0.01, "Blind guess", color="#555555", **note)
     axes.text(0.99, 0.01, "Broken", color="#555555", **note)
-    axes.annotate(
-        "The noise alone",
-        (steps[40], noise[40]),
-        (0, -24),
-        textcoords="offset points",
-        arrowprops={"arrowstyle": "-", "linewidth": 0.7},
-        ha="center",
-        size=8.5,
-    )
 
 
 def _noise_alone(sigma: Floats) -> Floats:

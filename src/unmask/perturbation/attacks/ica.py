@@ -8,7 +8,7 @@ from unmask.arrays import Floats
 from unmask.perturbation.attacks.knowledge import Distributions
 from unmask.perturbation.attacks.matching import match_components
 from unmask.perturbation.convergence import unconverged_is_fine
-from unmask.perturbation.matrices import centred, covariance_of, principal_axes, z_scores
+from unmask.perturbation.matrices import centred, covariance_of, principal_axes, single, z_scores
 
 ITERATIONS = 50
 
@@ -35,5 +35,6 @@ def ica(released: Floats, known: Distributions, rng: np.random.Generator) -> Flo
 
 def _log_cosh(sources: Floats) -> tuple[Floats, Floats]:
     """FastICA's default contrast, without the loop over components that takes half of its time."""
-    slopes = np.tanh(sources)
-    return slopes, 1 - np.vecdot(slopes, slopes) / sources.shape[1]
+    # The unmixing matrix can be near singular, so only this step is safe in single precision.
+    slopes = np.tanh(single(sources))
+    return slopes.astype(float), 1 - np.vecdot(slopes, slopes) / sources.shape[1]

@@ -61,6 +61,8 @@ SLIGHT_NOISE = 0.025
 HEAVY_NOISE = 0.08
 # With more records than this for each angle of the rotation, the shorter rounds suffice.
 FEW_RECORDS = 5
+# By the wide round false fits differ little, so one that cuts the misfit to this share is true.
+OUTSTANDING = 0.7
 # One of the independent searches that a sample's distributions get.
 DRAW = Round(6e6, 2, 350, (1e-2, 1e-3))
 DRAWS = 10
@@ -79,7 +81,7 @@ def marginals(
     """Search in ever longer rounds, until the fit is as good as the noise allows or two agree.
 
     Where no rotation stands out, as with a sample's distributions, the estimate is the mean of
-    those that fit: it keeps what they agree on. `effort` multiplies the work of each round.
+    those that fit: it keeps what they agree on. `effort` multiplies the work.
     """
     variances, axes = principal_axes(covariance_of(released))
     scores, scale = centred(released) @ axes, np.sqrt(variances.mean()) or 1.0
@@ -180,6 +182,7 @@ def _search(
     for each in rounds:
         misfit, rotation = each.run(landscape, effort, rng)
         confirmed = any(_agree(rotation, other) for _, other in found)
+        confirmed |= each is WIDE and misfit < OUTSTANDING * _best(found)[0]
         found.append((misfit, rotation))
         if each is not QUICK:
             # A near miss has a few columns of similar shape mixed up, which reheating sorts out.
