@@ -35,18 +35,18 @@ class Task:
         queries = queries.take(self.chosen)
         if self.points:
             queries = queries.shuffled(rng).head(self.points)
-        most = 1024
-        while (
-            most > 64
-            and (queries.lengths.clip(max=most).sum() * candidates.lengths.clip(max=most).mean())
-            > POINT_PAIRS
-        ):
+        most, asked = 1024, len(queries) + min(MOST_ROUNDS * len(queries), PUZZLES)
+        while most > 64 and asked * _sites(queries, most) * _sites(candidates, most) > POINT_PAIRS:
             most //= 2
         towards = self.in_order * (-1 if self.by_trace else 1)
         return (
             replace(Visits.of(queries, 0 if self.points else towards, most), whole=not self.points),
             Visits.of(candidates, -towards, most),
         )
+
+
+def _sites(traces: Traces, most: int) -> float:
+    return float(traces.lengths.clip(max=most).mean())
 
 
 def puzzles(
