@@ -215,6 +215,12 @@ def test_exchanged_ids_score_as_chance_and_never_pass(unmask_command, people, tm
     assert pd.read_csv(tmp_path / "out/users.csv")["reason"].str.startswith("at least").all()
 
 
+def test_a_forgotten_key_is_doubted_where_pseudonyms_look_like_the_ids(people, published):
+    numbered = people.assign(user=people.index // 24)
+    noisy = published[0].drop(columns="time").round(1)
+    assert "With no key" in unmask.trace_risk(numbered, release=noisy).conclusion.doubts[0]
+
+
 def test_a_column_that_undoes_new_pseudonyms_is_doubted(people):
     release = people.assign(trip=people.index // 6, note=people["user"], phone=people.index // 24)
     risk = unmask.trace_risk(people, release=release.assign(mode=1), pseudonym="trip")

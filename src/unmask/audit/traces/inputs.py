@@ -79,6 +79,11 @@ def read_inputs(
         unused = [name for name in read.further if name not in original.further]
         doubts, mild = check_unused_columns(released, unused, original.columns["user"])
         cautions += mild
+        if key is None and read.columns["user"] == "trace" != original.columns["user"]:
+            doubts.append(
+                "With no key, the release's column 'trace' was taken for the original's user ids. "
+                "If it holds pseudonyms, give the key."
+            )
     if known is not None:
         read = read_locations(known, _fitted(known, others.but(pseudonym=None)))
         past = _comparable(read.rows, rows, "known file")
