@@ -11,6 +11,7 @@ from unmask.arrays import Floats, Ints
 from unmask.location.linkage.index import Product, count_cells, over_mean
 from unmask.location.linkage.mixture import fit_mixture, gather, quantile, with_others
 from unmask.location.linkage.nearness import WIDTH, ratios
+from unmask.location.linkage.outcomes import keep_ties
 from unmask.location.linkage.puzzles import Task
 from unmask.location.linkage.sites import SCALES, Singles, Sites
 from unmask.location.linkage.visits import Visits
@@ -75,9 +76,8 @@ class Pairs:
 
     def logs(self, weights: Floats) -> Floats:
         """The log chance of each option."""
-        # Single precision must not settle a tie.
-        scores = (self.features @ weights.astype(np.float32)).astype(float).round(4)
-        return np.asarray(log_softmax(scores, axis=1))
+        scores = self.features @ weights.astype(np.float32)
+        return np.asarray(log_softmax(keep_ties(scores.astype(float)), axis=1))
 
     def position_of(self, owner: Ints) -> Ints:
         right = self.candidates == owner[:, None]

@@ -63,6 +63,16 @@ class Outcomes:
         return 1 - missed
 
 
+def keep_ties(scores: Floats) -> Floats:
+    """Make equal the scores in a row that differ only by the rounding of single precision."""
+    order = scores.argsort(axis=1)
+    ranked = np.take_along_axis(scores, order, axis=1)
+    new = np.diff(ranked, axis=1, prepend=-np.inf) > 1e-4 + 1e-6 * np.abs(ranked)
+    tied = np.empty_like(scores)
+    np.put_along_axis(tied, order, np.maximum.accumulate(np.where(new, ranked, -np.inf), 1), 1)
+    return tied
+
+
 def estimate_share(hits: Floats, person: Ints) -> Estimate:
     """The mean, with a 95% Clopper-Pearson interval, which is not empty when nobody is found.
 

@@ -12,7 +12,7 @@ from unmask.location.linkage.cells import HOUR, centres
 from unmask.location.linkage.index import Product
 from unmask.location.linkage.mixture import fit_mixture, gather, quantile, with_others
 from unmask.location.linkage.nearness import ONE_GROUP, WIDTH, ratios
-from unmask.location.linkage.outcomes import Shortlist
+from unmask.location.linkage.outcomes import Shortlist, keep_ties
 from unmask.location.linkage.population import locate
 from unmask.location.linkage.shapes import Shapes
 from unmask.location.linkage.sites import SCALES, Sites
@@ -91,12 +91,11 @@ class Likelihood:
         scores = np.empty(len(pairs[0]))
         for block in ratios(self.sites, asked, self.release, self.mass, pairs, groups):
             logs = np.log(block.ratios @ weights + background, dtype=float)
-            # Single precision must not settle a tie.
-            scores[block.pairs] = np.add.reduceat(logs, block.starts[:-1]).round(4)
+            scores[block.pairs] = np.add.reduceat(logs, block.starts[:-1])
         if self.split:
             scores -= 100 * (self.release.lengths[pairs[1]] == 1)
         scores = scores.reshape(found.scores.shape) + (found.scores if shapes else 0)
-        return Shortlist(found.candidates, scores)
+        return Shortlist(found.candidates, keep_ties(scores))
 
     def refit(self, pilot: Traces, families: list[Family], rng: np.random.Generator) -> Likelihood:
         """With the weights that best explain some people's sightings."""
