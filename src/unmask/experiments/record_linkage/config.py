@@ -19,7 +19,7 @@ class RecordLinkage(Settings):
     """The shares of the columns that a projection keeps."""
     anonymities: Distinct[Annotated[int, Field(ge=2)]] = Field(default_factory=lambda: [2, 10, 50])
     paired_rows: int = Field(100, ge=5)
-    people: int = Field(3000, ge=100)
+    people: int = Field(2000, ge=100)
     """On how many people each attack and each model is scored, at most."""
 
     def table(self, perturbation: Perturbation) -> str:

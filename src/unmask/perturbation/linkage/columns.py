@@ -87,7 +87,7 @@ class Column:
         median = self.middles[np.searchsorted(self.shares.cumsum(), 0.5)]
         return squarable(np.r_[median, self.middles])[self.codes]
 
-    def text(self, places: Ints | slice = slice(None)) -> list[str]:
+    def text(self, places: Codes | slice = slice(None)) -> list[str]:
         """Some labels, or all, as they would be typed."""
         if self.numeric:
             return [f"{value:.15g}" for value in self.middles[places]]
