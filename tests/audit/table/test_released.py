@@ -105,6 +105,12 @@ def test_a_recoding_is_no_protection(people, change):
     assert audit(people, release).conclusion.risk == pytest.approx(by_groups(release), abs=0.04)
 
 
+def test_an_identifier_that_only_the_release_has_is_a_doubt_until_it_is_dropped(people):
+    release = people[["sex"]].assign(email=[f"p{n}@example.org" for n in range(ROWS)])
+    assert "'email'" in audit(people, release, ["sex"]).conclusion.doubts[0]
+    assert not audit(people, release, ["sex"], drop=["email"]).conclusion.doubts
+
+
 def test_suppressed_cells_fit_anyone(people):
     hidden = np.random.default_rng(0).random((ROWS, 4)) < 0.15
     risk = audit(people, people[KNOWN].astype("str").mask(hidden, "*"))

@@ -65,12 +65,6 @@ def lead(original: Records, release: Records, kept: Sequence[Kept]) -> list[str]
             f"The release keeps direct identifiers: {listing(shown)}. They show "
             f"{listing(sources)} in full, in part or as a hash. Remove them."
         )
-    if codes := [name for name in release.named("identifier") if name not in shown]:
-        lines.append(
-            f"The release may hold direct identifiers: {listing(codes)}. Random pseudonyms do no "
-            "harm. Names, or codes that someone can look up or work out, give everyone away, "
-            "whatever the figures below say."
-        )
     if release.left_out:
         lines.append(
             f"The release still has {listing(list(release.left_out))}, which was not assessed. "
@@ -78,6 +72,18 @@ def lead(original: Records, release: Records, kept: Sequence[Kept]) -> list[str]
         )
     exact = [n for n in release.named("measurement") if _copied(original, release, n)]
     return [*lines, *singling_out([name for name in exact if name not in shown])]
+
+
+def doubts(release: Records, kept: Sequence[Kept]) -> list[str]:
+    """Nothing in the two files tells a random pseudonym from a name that the original lacks."""
+    shown = {each.shown for each in kept}
+    if not (codes := [name for name in release.named("identifier") if name not in shown]):
+        return []
+    return [
+        f"The release may hold direct identifiers: {listing(codes)}. Names, or codes that someone "
+        "can look up or work out, give everyone away. Remove them; or, if they are random "
+        "pseudonyms, leave them out of the audit with --drop."
+    ]
 
 
 def _copied(original: Records, release: Records, shown: str) -> str | None:

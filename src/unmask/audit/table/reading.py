@@ -30,6 +30,8 @@ class Records:
     id: str | None = None
     label: str | None = None
     known: Sequence[str] | None = None
+    foreign: Sequence[str | int] = ()
+    """Columns to drop that only the release can have."""
 
     def __len__(self) -> int:
         return len(self.table.rows)
@@ -57,7 +59,14 @@ def read_original(table: Input, label: str | int | None, settings: TableSettings
             return None if wanted is None else find_column(source.names, wanted, option)
 
         label, key = find(label, "label"), find(settings.id, "id")
-        dropped = [find_column(source.names, name, "drop") for name in settings.drop]
+        dropped, foreign = [], []
+        for name in settings.drop:
+            try:
+                dropped.append(find_column(source.names, name, "drop"))
+            except UnmaskError:
+                if key is None:
+                    raise
+                foreign.append(name)
         known = [
             find_column(source.names, n, "known_columns") for n in settings.known_columns or ()
         ]
@@ -83,7 +92,7 @@ def read_original(table: Input, label: str | int | None, settings: TableSettings
     }
     if not columns.keys() - {label}:
         raise UnmaskError("No column is left that an attacker could know. Keep at least one.")
-    return Records(read, columns, left_out, key, label, list(dict.fromkeys(known)) or None)
+    return Records(read, columns, left_out, key, label, list(dict.fromkeys(known)) or None, foreign)
 
 
 def read_release(release: Input, original: Records, settings: TableSettings) -> Records:
@@ -94,6 +103,7 @@ def read_release(release: Input, original: Records, settings: TableSettings) -> 
             key = find_column(source.names, str(original.id), "id")
             text = [name for name in settings.text if name in source.names]
             dropped = [n for n in source.names if original.left_out.get(n) == "dropped on request"]
+            dropped += [find_column(source.names, name, "drop") for name in original.foreign]
             read, left_out = _read(source, settings, text, dropped, key, keep=[])
     except UnmaskError as error:
         raise UnmaskError(f"In the release: {error}") from None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from unmask.arrays import Ints
-from unmask.audit.table.kept import kept_identifiers, lead, link_kept
+from unmask.audit.table.kept import doubts, kept_identifiers, lead, link_kept
 from unmask.audit.table.measured import MAX_NAMED, Measured, listing, riskiest_rows, scenario_rows
 from unmask.audit.table.options import MAX_KNOWN, TableSettings
 from unmask.audit.table.reading import Records
@@ -111,6 +111,7 @@ def as_released(
     verdict = Verdict(
         ladder,
         lead=lead(original, release, kept),
+        doubts=doubts(release, kept),
         notes=notes,
         skipped=skipped,
         cautions=cautions,
