@@ -58,7 +58,7 @@ def each_is(
     low, high = numbers.argmin(), numbers.argmax()
     span, undecided = f"{numbers[low]:.3f}", checks.count(None)
     if low != high:
-        least, most = (_in_words(found.index[place]) for place in (low, high))
+        least, most = (_in_words(found.index[int(place)]) for place in (low, high))
         span = f"between {span} ({least}) and {numbers[high]:.3f} ({most})"
     passing = {"under": found["value"] < limit, "over": found["value"] > limit}[side].sum()
     if len(found) == 1:

@@ -20,7 +20,7 @@ def of_correlation(correlation: Floats) -> Floats:
 
 
 def plain_guarantee(original: ArrayLike, estimate: ArrayLike) -> Floats:
-    """The lecture's: each column against the estimate's column in the same place."""
+    """Chen and Liu's: each column against the estimate's column in the same place."""
     correlations = _correlations(original, estimate)
     if correlations.shape[0] != correlations.shape[1]:
         raise UnmaskError("The estimate has another number of columns. Use strict_guarantee.")

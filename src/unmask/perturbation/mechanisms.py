@@ -178,7 +178,7 @@ def _check_choice(name: str, value: object, choices: tuple[object, ...]) -> None
 
 def _orthogonal(rotation: ArrayLike, size: int) -> Floats:
     matrix = as_matrix(rotation, "The rotation")
-    # Loose enough for a matrix that was printed with two decimals, as the lecture's is.
+    # Loose enough for a matrix that was printed with two decimals, as Xiong's is.
     if matrix.shape != (size, size) or not np.allclose(matrix @ matrix.T, np.eye(size), atol=0.02):
         raise UnmaskError(f"The rotation must be an orthogonal {size} x {size} matrix. Correct it.")
     return matrix

@@ -1,4 +1,4 @@
-"""Ways to choose the rotation: the lecture's hill climbing, and our gradient ascent."""
+"""Ways to choose the rotation: Chen and Liu's hill climbing, and our gradient ascent."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -45,7 +45,7 @@ def choose_rotation(
 
 
 def worst_rotation(values: Floats, rng: np.random.Generator, candidates: int) -> Floats:
-    """The draw with the lowest plain guarantee against the naive attack: the lecture's baseline."""
+    """The draw with the lowest plain guarantee against the naive attack: Xiong's baseline."""
     draws = random_rotations(candidates, values.shape[1], rng)
     correlations, _ = _correlations(draws, covariance_of(values))
     return np.asarray(draws[correlations.diagonal(axis1=1, axis2=2).max(axis=1).argmax()])
@@ -67,7 +67,7 @@ def fast_opt(rotation: Floats, covariance: Floats) -> tuple[float, Floats]:
 
 
 def hill_climb(values: Floats, rng: np.random.Generator, candidates: int = CANDIDATES) -> Climb:
-    """The lecture's: keep the draw whose lower guarantee, against naive and ICA, is highest."""
+    """Chen and Liu's: keep the draw whose lower guarantee, against naive and ICA, is highest."""
     known, varying = Distributions.of(values), varies(values)
     draws = _reordered_draws(values, rng, candidates)
     best, winner = -1.0, Climb(draws[0][1], 0.0)

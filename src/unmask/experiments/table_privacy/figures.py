@@ -40,12 +40,12 @@ def guarantee_by_rotation(rotations: pd.DataFrame) -> Figure:
     ]
     for axes, (attack, measure, title) in zip(all_axes, attackers, strict=True):
         left = rotations[rotations.attack == attack].groupby("perturbation")[measure]
-        best = left.mean().idxmax()
+        means = left.mean()
         for place, kind in enumerate(ROTATIONS):
-            colour = nth_style(5)["color"] if kind == best else PLAIN
+            colour = nth_style(5)["color"] if kind == means.idxmax() else PLAIN
             bar_with_dots(axes, place, left.get_group(kind), colour)
         axes.axvline(UNRELATED, **REFERENCE)
-        axes.set_title(f"{title}:\nthe best gains {left.mean()[best] - left.mean()['random']:.2f}")
+        axes.set_title(f"{title}:\nthe best gains {means.max() - means['random']:.2f}")
     all_axes[0].set_yticks(range(len(ROTATIONS)), list(ROTATIONS.values()))
     all_axes[0].invert_yaxis()
     figure.suptitle(

@@ -66,7 +66,6 @@ def rotation_table(values: Floats, rotations: Rotations, seed: int) -> pd.DataFr
     table = (
         groups.mean().join(groups.min().add_suffix("_low")).join(groups.max().add_suffix("_high"))
     )
-    table = table.join(groups.sem().add_suffix("_se")).assign(repeats=groups.size())
     table.loc[("lecture-optimised", "ica"), "when_chosen"] = np.mean(rotations.ica_when_chosen)
     return table.reset_index()
 

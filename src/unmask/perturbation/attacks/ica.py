@@ -1,4 +1,4 @@
-"""The lecture's attack with column distributions: independent component analysis."""
+"""Chen and Liu's attack with column distributions: independent component analysis."""
 
 import numpy as np
 from sklearn import config_context

@@ -12,7 +12,7 @@ RANK_TOLERANCE = 1e-9
 
 
 def distance(released: Floats, known: Records) -> Floats:
-    """The lecture's distance inference: solve for the map by least squares, and invert it."""
+    """Chen and Liu's distance inference: solve for the map by least squares, and invert it."""
     forward = _least_squares(known.originals, known.images)
     back = np.asarray(np.linalg.pinv(forward, rtol=RANK_TOLERANCE), np.float64)
     return _mapped_back(released, known, back)

@@ -89,7 +89,7 @@ def _distances(name: str, new: pd.DataFrame, old: pd.DataFrame) -> list[Distance
     chaotic = CHAOTIC.get(name)
     loose = _chaotic_rows(old, chaotic)
     if chaotic:
-        new, old = (table.drop(columns=list(chaotic.choices)) for table in (new, old))
+        new, old = (table.drop(columns=[*chaotic.choices], errors="ignore") for table in (new, old))
     numeric = [column for column in old if all(t[column].dtype.kind in "if" for t in (new, old))]
     if not new.drop(columns=numeric).equals(old.drop(columns=numeric)):
         raise _Mismatch("has other labels")

@@ -36,6 +36,8 @@ ONE_FIT = Chaotic(Tolerance(0.15, 0.05))
 TUNED = Chaotic(Tolerance(0.75, 0.2), choices=("rank", "penalty", "cycles", "samples"))
 # A search either finds the rotation or does not, so single rows jump. The mean is the real test.
 SEARCHED = Tolerance(0.75, 0.025)
+# One search that goes the other way changes a standard error of three repeats altogether.
+ERRORS = "minimum_se", "mean_se", "maximum_se", "plain_minimum_se", "exact_se"
 OPTIMISED = r"^optimised$|^lecture-optimised$"
 
 CHAOTIC = {
@@ -78,7 +80,7 @@ CHAOTIC = {
     "record_linkage": Chaotic(Tolerance(0.05, 0.005)),
     "rotations": Chaotic(SEARCHED),
     "privacy": Chaotic(
-        SEARCHED, rf"{OPTIMISED}|^ica$|^pca$|^marginals$|records$", choices=("exposed",)
+        SEARCHED, rf"{OPTIMISED}|^ica$|^pca$|^marginals$|records$", choices=("exposed", *ERRORS)
     ),
     "perturbation-summary": Chaotic(SEARCHED, choices=("attack", "knowledge", "exposed")),
 }
