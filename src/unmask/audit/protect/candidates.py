@@ -13,7 +13,7 @@ type Chain = tuple[Defence, ...]
 USEFUL = {"points": 0.5, "density": 0.5, "overall": 0.75}
 # Without a bound on every attacker, ours must stay under this share of the target.
 MARGIN = 0.5
-MEETS = "meets the target"
+MEETS, TOO_SMALL = "meets the target", "groups too small"
 COARSENING = ("round", "round-times")
 REMOVING = ("suppress", "top-places")
 

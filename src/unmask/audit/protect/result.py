@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from unmask.audit.output import REPORT, Audit
-from unmask.audit.protect.candidates import MARGIN, USEFUL, Chain, is_grouped
+from unmask.audit.protect.candidates import MARGIN, TOO_SMALL, USEFUL, Chain, is_grouped
 from unmask.audit.protect.options import FRONTIER, KEY, RELEASE, ProtectSettings
 from unmask.audit.protect.publish import as_csv
 from unmask.audit.report import render_report, risk_against_knowledge
@@ -160,7 +160,7 @@ class Protection(Audit):
         if self.chosen.moves.empty:
             return []
         half, most = (
-            ", ".join(f"{distance:,.0f} {unit}" for unit, distance in row.items())
+            ", ".join(f"{far:,.{int(far < 10)}f} {unit}" for unit, far in row.items())
             for _, row in self.chosen.moves.iterrows()
         )
         return [
@@ -172,7 +172,7 @@ class Protection(Audit):
         """What it would have cost to meet the target."""
         table = self.frontier
         safe = table[(table["bound"] <= self.settings.max_risk) & (table["points"] < 1)]
-        safe = safe[safe["status"] != "groups too small"]
+        safe = safe[safe["status"] != TOO_SMALL]
         if safe.empty:
             return (
                 f"Too few of the {len(self.source.unchanged.users):,} people have similar traces. "

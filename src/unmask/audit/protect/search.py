@@ -12,7 +12,7 @@ import pandas as pd
 
 from unmask.audit.output import files_among
 from unmask.audit.protect import candidates
-from unmask.audit.protect.candidates import MEETS, Chain
+from unmask.audit.protect.candidates import MEETS, TOO_SMALL, Chain
 from unmask.audit.protect.measure import Bench
 from unmask.audit.protect.options import ProtectSettings
 from unmask.audit.protect.publish import as_rows, moves
@@ -28,6 +28,8 @@ from unmask.parallel import check_threads, parallel_map
 logger = logging.getLogger(__name__)
 
 SIGHTINGS = [scenario for scenario in SCENARIOS if scenario.scenario == "sightings"]
+# Only so many of the cheapest groupings are tried again with larger groups.
+REGROWN = 3
 
 
 def protect(
@@ -78,17 +80,26 @@ class _Search:
         people = max(2, math.ceil(round(1 / self.settings.max_risk, 9)))
         groups = candidates.grouped(traces, people)
         self._try([*candidates.customary(traces), *groups])
+
+        def price(chain: Chain) -> tuple[float, float]:
+            return self.tried[chain][cost], self.tried[chain]["overall"]
+
         while left := [chain for chain, row in self.tried.items() if row["status"] == MEETS]:
-            chain = min(left, key=lambda it: (self.tried[it][cost], self.tried[it]["overall"]))
+            chain = min(left, key=price)
             if chosen := self._confirm(chain):
                 return chosen
-            if chain in groups:
+            if chain in groups and self.tried[chain]["status"] == "too risky":
                 # Few people make wide intervals. Larger groups lower the risk that they surround.
                 for other in set(left) & set(groups) - {chain}:
-                    self.tried[other]["status"] = "groups too small"
+                    self.tried[other]["status"] = TOO_SMALL
                 people = math.ceil(1.5 * people)
-                self._try(groups := candidates.grouped(traces, people))
-        return None
+                best = sorted((it for it in left if it in groups), key=price)[:REGROWN]
+                groups = [(*it[:-1], it[-1].but(strength=people)) for it in best]
+                self._try(groups)
+        # Before giving up, the safest of those that were passed over gets its turn.
+        passed = [chain for chain, row in self.tried.items() if row["status"] == TOO_SMALL]
+        passed.sort(key=lambda it: (self.tried[it]["bound"], self.tried[it]["high"]))
+        return self._confirm(passed[0]) if passed else None
 
     def _try(self, chains: Sequence[Chain]) -> None:
         results = parallel_map(self.bench.trial, chains, self.threads, "Defences")

@@ -142,7 +142,8 @@ def _typical_times(release: Traces, slot: Ints) -> Ints:
         """Means crowd to the middle. These keep their order, and are spread as the values are."""
         order = np.argsort(means, kind="stable")
         sizes = np.bincount(slot)[order]
-        return np.sort(values)[np.cumsum(sizes) - (sizes + 1) // 2][np.argsort(order)][slot]
+        middles: Ints = np.sort(values)[np.cumsum(sizes) - (sizes + 1) // 2]
+        return middles[np.argsort(order)][slot]
 
     hours = times // HOUR % 24
     # The clock is cut open at its quietest hour.
@@ -157,7 +158,8 @@ def _typical_times(release: Traces, slot: Ints) -> Ints:
     since = np.cumsum(pause // 60 * 60 * follows)
     typical = typical[leader] + since - since[leader]
     # A minute for each step keeps the order of a trace for those who sort by time.
-    return np.asarray(pd.Series(typical).groupby(release.trace).cummax() + 60 * position)
+    ordered: Ints = pd.Series(typical).groupby(release.trace).cummax().to_numpy(np.int64)
+    return ordered + 60 * position
 
 
 def _clock(times: Ints) -> Floats:
