@@ -106,6 +106,13 @@ def test_renumbered_place_ids_hide_nobody(rows, found, change):
         )
 
 
+def test_renumbered_ids_are_recognised_by_their_visitors_in_a_thinned_release(rows, found):
+    ids = rows.assign(place=rows.groupby(PLACE).ngroup()).drop(columns=[*PLACE, "time"])
+    thinned = ids.sample(frac=0.7, random_state=0)
+    release = thinned.assign(place=np.random.default_rng(0).permutation(len(ids))[thinned["place"]])
+    assert found(FOUR, ids, release)["likelihood"] > 0.6 * found(FOUR, ids, thinned)["likelihood"]
+
+
 def test_a_turned_map_hides_nobody(rows, found):
     turned = at(rows, rows[PLACE].to_numpy() @ np.array([[0.6, 0.8], [-0.8, 0.6]]) / 2)
     assert found(FOUR, rows, turned).tolist() == pytest.approx(found(FOUR, rows).tolist(), abs=0.02)

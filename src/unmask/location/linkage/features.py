@@ -100,8 +100,8 @@ def learn_comparison(sites: Sites, task: Task, rng: np.random.Generator) -> Comp
     exact = np.isin(task.later.place, task.earlier.place).mean() > 0.1
     finest = 0 if exact else max(quantile(scales, 0.1) - 1, 2)
     # More candidates call for a longer list, until it costs too much.
-    most = max(len(task.earlier), len(task.later))
-    listed = int(np.clip(min(most // 30, 100_000 // most), LISTED, 2 * LISTED))
+    fewest, most = sorted((len(task.earlier), len(task.later)))
+    listed = int(np.clip(min(fewest // 30, 100_000 // most), LISTED, 2 * LISTED))
     return Comparison(sites, np.r_[scales, 0], finest, np.unique(task.later.place), listed)
 
 

@@ -4,18 +4,22 @@ Such a code falls to anyone who knows which places are busy and when, or who fin
 the release. So the evaluator, who has the key, grants it to the attacker. No attack calls this.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from unmask.arrays import Ints
 from unmask.location.linkage.alignment import on_globe, same_ids, unwrap
 from unmask.location.linkage.cells import combine, exact_places
+from unmask.location.linkage.index import Product
 from unmask.location.traces import Key, Traces
 from unmask.scoring.ranking import NOBODY
 
 FEWEST_PEOPLE = 10
+MOST_PAIRS = 10**10
 CONFIRMED = 0.85
 """The share of the visits to shared places that a code must give to their real visitors."""
 
@@ -35,12 +39,12 @@ def decode_places(original: Traces, release: Traces, key: Key) -> Traces | None:
     shared = (visitors[released] > 1) & (person != NOBODY)
     if not shared.any() or released.max() > 1.2 * own.max():
         return None
-    marks = [(_by_visitors(own, original.trace), _by_visitors(released, person))]
-    if original.times is not None and release.times is not None:
-        marks.append((combine(original.trace, original.times), combine(person, release.times)))
-    visited = combine(original.trace, own)
-    for mine, theirs in marks:
-        row = _paired_rows(own, mine, released, theirs)
+    visited, first = combine(original.trace, own), np.unique(own, return_index=True)[1]
+    for meant in _codes(original, own, release, released, person):
+        # A place that was not recognised becomes an arbitrary one.
+        row = first[np.where(meant < 0, combine(np.arange(len(meant))) % len(first), meant)][
+            released
+        ]
         if pd.Index(combine(person, own[row])[shared]).isin(visited).mean() > CONFIRMED:
             found = original.gather(row, release.lengths)
             if _scrambled(found, release):
@@ -73,6 +77,19 @@ def _placed(traces: Traces) -> bool:
     return len(traces.trace) > 0 and (traces.coordinates is not None or traces.places is not None)
 
 
+def _codes(
+    original: Traces, own: Ints, release: Traces, released: Ints, person: Ints
+) -> Iterator[Ints]:
+    """Guesses at the original place of each released one, or -1; the cheapest come first."""
+    marks = _by_visitors(own, original.trace), _by_visitors(released, person)
+    yield _by_marks(own, marks[0], released, marks[1])
+    if original.times is not None and release.times is not None:
+        marks = combine(original.trace, original.times), combine(person, release.times)
+        yield _by_marks(own, marks[0], released, marks[1])
+    if release.coordinates is None and own.max() * released.max() < MOST_PAIRS:
+        yield _by_likeness(own, original.trace, released, person)
+
+
 def _by_visitors(place: Ints, person: Ints) -> Ints:
     """A mark for each point that tells who visits its place how often, and that no other has."""
     sums = np.zeros(place.max() + 1, np.int64)
@@ -80,18 +97,38 @@ def _by_visitors(place: Ints, person: Ints) -> Ints:
     return combine(sums, pd.Series(sums).groupby(sums).cumcount().to_numpy())[place]
 
 
-def _paired_rows(own: Ints, mine: Ints, released: Ints, theirs: Ints) -> Ints:
-    """For each released point, an original one at the place with which its own shares most marks.
-
-    A place that shares none gets an arbitrary one.
-    """
+def _by_marks(own: Ints, mine: Ints, released: Ints, theirs: Ints) -> Ints:
+    """The original place with which each released one shares most marks."""
     marks, first = np.unique(mine, return_index=True)
     found = pd.Index(marks).get_indexer(pd.Index(theirs))
     votes = pd.DataFrame({"released": released, "own": own[first[found]]})[found >= 0]
     winners = votes.value_counts().reset_index().drop_duplicates("released")
-    meant = combine(np.arange(released.max() + 1)) % (own.max() + 1)
+    meant = np.full(released.max() + 1, -1)
     meant[winners["released"]] = winners["own"]
-    return np.asarray(np.unique(own, return_index=True)[1][meant[released]])
+    return meant
+
+
+def _by_likeness(own: Ints, owner: Ints, released: Ints, person: Ints) -> Ints:
+    """The original place whose visitors are most like those of each released one that has two.
+
+    Of the places that claim the same one, only the most alike gets it.
+    """
+    shape = max(own.max(), released.max()) + 1, max(owner.max(), person.max()) + 2
+    mine, theirs = (
+        sparse.csr_array((np.ones(len(place)), (place, who + 1)), shape).sqrt()
+        for place, who in ((own, owner), (released, person))
+    )
+    asked = np.flatnonzero(np.diff(theirs.indptr) > 1)
+    mine, theirs = (
+        sparse.diags_array(side.power(2).sum(axis=1).clip(1) ** -0.5) @ side
+        for side in (mine, theirs[asked])
+    )
+    best = Product(theirs, mine.T.tocsr(), np.zeros(shape[0])).shortlist(1)
+    order = np.argsort(-best.scores[:, 0], kind="stable")
+    places, winners = np.unique(best.candidates[order, 0], return_index=True)
+    meant = np.full(released.max() + 1, -1)
+    meant[asked[order[winners]]] = places
+    return np.where(meant <= own.max(), meant, -1)
 
 
 def _scrambled(found: Traces, release: Traces) -> bool:
