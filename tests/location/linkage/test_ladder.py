@@ -74,7 +74,7 @@ def test_a_trace_that_holds_only_the_sightings_is_no_hit(rows, found):
 
 
 def test_daily_pseudonyms_do_not_mislead_our_attack(rows, found):
-    daily = rows.assign(pseudonym=rows["user"] * 1000 + rows["time"].dt.dayofyear)
+    daily = rows.assign(pseudonym=rows["user"] * 1000 + rows["time"].dt.day_of_year)
     attacks = found(("sightings", 4, False), daily)
     assert attacks["likelihood"] > attacks["exact"]
 

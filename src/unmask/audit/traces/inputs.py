@@ -185,10 +185,12 @@ def _check_places(data: Dataset) -> list[str]:
     if own.places is None or released.places is None:
         return []
     located = own.coordinates is not None and released.coordinates is not None
-    if located or same_ids(own.places, released.places) or decode_places(own, released, data.key):
+    if located or same_ids(own.places, released.places):
+        return []
+    if decode_places(own, released, data.key, partly=False):
         return []
     return [
-        "The release seems to have new place ids. No attack here decoded them, but others may: "
+        "The release seems to have new place ids. No attack here decoded them all, but others may: "
         "audit it with the original's place ids."
     ]
 

@@ -24,8 +24,13 @@ CONFIRMED = 0.85
 """The share of the visits to shared places that a code must give to their real visitors."""
 
 
-def decode_places(original: Traces, release: Traces, key: Key) -> Traces | None:
-    """The release on the original's places, if it only gives each of them another name."""
+def decode_places(
+    original: Traces, release: Traces, key: Key, partly: bool = True
+) -> Traces | None:
+    """The release on the original's places, if it only gives each of them another name.
+
+    With `partly`, it is enough to recognise the places that several people visit.
+    """
     if release is original or not (_placed(original) and _placed(release)):
         return None
     by_id = original.coordinates is None or release.coordinates is None
@@ -40,7 +45,7 @@ def decode_places(original: Traces, release: Traces, key: Key) -> Traces | None:
     if not shared.any() or released.max() > 1.2 * own.max():
         return None
     visited, first = combine(original.trace, own), np.unique(own, return_index=True)[1]
-    for meant in _codes(original, own, release, released, person):
+    for meant in _codes(original, own, release, released, person, partly):
         # A place that was not recognised becomes an arbitrary one.
         row = first[np.where(meant < 0, combine(np.arange(len(meant))) % len(first), meant)][
             released
@@ -78,7 +83,7 @@ def _placed(traces: Traces) -> bool:
 
 
 def _codes(
-    original: Traces, own: Ints, release: Traces, released: Ints, person: Ints
+    original: Traces, own: Ints, release: Traces, released: Ints, person: Ints, partly: bool
 ) -> Iterator[Ints]:
     """Guesses at the original place of each released one, or -1; the cheapest come first."""
     marks = _by_visitors(own, original.trace), _by_visitors(released, person)
@@ -86,7 +91,7 @@ def _codes(
     if original.times is not None and release.times is not None:
         marks = combine(original.trace, original.times), combine(person, release.times)
         yield _by_marks(own, marks[0], released, marks[1])
-    if release.coordinates is None and own.max() * released.max() < MOST_PAIRS:
+    if partly and release.coordinates is None and own.max() * released.max() < MOST_PAIRS:
         yield _by_likeness(own, original.trace, released, person)
 
 
@@ -94,7 +99,7 @@ def _by_visitors(place: Ints, person: Ints) -> Ints:
     """A mark for each point that tells who visits its place how often, and that no other has."""
     sums = np.zeros(place.max() + 1, np.int64)
     np.add.at(sums, place, combine(person))
-    return combine(sums, pd.Series(sums).groupby(sums).cumcount().to_numpy())[place]
+    return combine(sums, pd.Series(sums).groupby(sums).cumcount().to_numpy(np.int64))[place]
 
 
 def _by_marks(own: Ints, mine: Ints, released: Ints, theirs: Ints) -> Ints:

@@ -3,6 +3,7 @@
 The gaps between a person's points survive that, so a trace is asked for the sightings' shape.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +52,7 @@ class Shapes:
         fits = np.zeros(len(self.offsets) - 1)
         _fit(mirror * (seen[1:] - seen[0]), self.offsets, self.released, fits)
         chances: Floats = fits / np.diff(self.offsets) ** float(len(seen))
-        return np.log(chances + np.exp(NO_FIT))
+        return np.log(chances + math.exp(NO_FIT))
 
     def shortlist(self, people: Ints, points: int, length: int) -> Shortlist:
         candidates, scores = [], []
@@ -66,7 +67,7 @@ class Shapes:
         wins = losses = 0
         for tried, person in enumerate(people[:PILOT]):
             lead = self.scores(person, points).max() - self.scores(person, points, -1).max()
-            wins, losses = wins + (lead > 0.1), losses + (lead < -0.1)
+            wins, losses = wins + int(lead > 0.1), losses + int(lead < -0.1)
             # A sign test, which ends as soon as the answer is plain.
             if wins - losses > 3.3 * np.sqrt(wins + losses):
                 return True
