@@ -34,6 +34,10 @@ class Forward:
         padded = np.pad(likelihoods, ((0, -len(likelihoods) % SYMBOLS_AT_ONCE), (0, 0)))
         tiles = padded.reshape(-1, SYMBOLS_AT_ONCE, padded.shape[1]).swapaxes(1, 2)
         self._tiles = tiles.astype(precision, order="C")
+        # Merged cells come from a few regions, so each tile sums only from its first to its last.
+        possible = self._tiles.any(axis=2)
+        stops = possible.shape[1] - possible[:, ::-1].argmax(axis=1)
+        self._spans = np.column_stack([possible.argmax(axis=1), stops])
         self._symbols = symbols.T.copy()
         self._orders = self._symbols.argsort()
 
@@ -63,8 +67,10 @@ class Forward:
         right[:-1] *= right[:-1] * left.max(axis=1, keepdims=True) > NEGLIGIBLE
         left *= left * right[:-1].max(axis=1, keepdims=True) > NEGLIGIBLE
         steps = self._vectors(len(self._tiles) * SYMBOLS_AT_ONCE, len(right), len(left))
-        scratch = np.empty(left.shape[1], np.int64), self._vectors(left.shape[1])
-        _fill(left, right, left.any(axis=2), right.any(axis=2), self._tiles, *scratch, steps)
+        regions = left.shape[1]
+        scratch = np.empty(regions, np.int64), np.zeros(regions + 1, np.int64)
+        given = left, right, left.any(axis=2), right.any(axis=2), self._tiles, self._spans
+        _fill(*given, *scratch, self._vectors(regions), steps)
         return steps
 
     def _vectors(self, *shape: int) -> Floats:
@@ -82,7 +88,9 @@ def _fill(
     leaves: Bools,
     enters: Bools,
     tiles: Floats,
+    spans: Ints,
     regions: Ints,
+    before: Ints,
     weights: Floats,
     steps: Floats,
 ) -> None:
@@ -96,9 +104,12 @@ def _fill(
                 for lane in range(weights.shape[1]):
                     weights[count, lane] = right[source, i, lane] * left[to, i, lane]
                 count += 1
+            before[i + 1] = count
         for tile in range(len(tiles)):
             first = tile * SYMBOLS_AT_ONCE * pairs + pair
-            _mix(steps, weights, tiles, regions, tile * len(regions), count, first, pairs)
+            skip, row = before[spans[tile, 0]], tile * len(regions)
+            terms = before[spans[tile, 1]] - skip
+            _mix(steps, weights[skip:], tiles, regions[skip:], row, terms, first, pairs)
 
 
 @kernel

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from unmask.arrays import Floats
 from unmask.location.pooling.neighbours import BLOCK_TRACES, largest_entries
+from unmask.location.smoothing import sparse_if_faster
 
 STEPS = 4
 POPULATION_VISITS = 2
@@ -12,15 +13,14 @@ POPULATION_VISITS = 2
 
 def deconvolve(reports: sparse.csr_array, emission: Floats, population: Floats) -> sparse.csr_array:
     """(rows, places) expected true visits: a few EM steps for each row, from the population."""
-    blocks = []
+    blocks, channel = [], sparse_if_faster(emission)
     for first in range(0, reports.shape[0], BLOCK_TRACES):
         block = reports[first : first + BLOCK_TRACES].tocoo()
         visits = np.zeros(block.shape)
         for _ in range(STEPS):
             density = visits + POPULATION_VISITS * population
-            surprise = block.data / (density @ emission)[block.coords]
-            visits = density * (
-                sparse.csr_array((surprise, block.coords), block.shape) @ emission.T
-            )
+            surprise = block.data / (density @ channel)[block.coords]
+            back = sparse.csr_array((surprise, block.coords), block.shape) @ channel.T
+            visits = density * (back.toarray() if sparse.issparse(back) else back)
         blocks.append(largest_entries(visits))
     return sparse.vstack(blocks, format="csr")
