@@ -16,6 +16,7 @@ from unmask.scoring.ranking import TIE_TOLERANCE
 
 type Rows = tuple[Ints, NDArray[np.uint32], Floats]
 type Index = tuple[Rows, Ints, NDArray[np.float32]]
+type Scores = NDArray[np.floating]
 
 CROWDED = 0.15
 STRETCH = 64
@@ -73,7 +74,8 @@ class Product:
         """The best candidates of each query; of those that tie, the first."""
         shape = self.queries.shape[0], min(length, len(self.prior))
         found = Shortlist(np.full(shape, -1), np.full(shape, -np.inf))
-        scores = np.empty(len(self.prior))
+        # Single precision doubles the speed, and a list is scored again anyway.
+        scores = np.empty(len(self.prior), np.float32)
         _shortlist(*self._arrays(), self.prior, scores, found.candidates, found.scores)
         return found
 
@@ -99,7 +101,7 @@ def _rows(matrix: sparse.csr_array) -> Rows:
 
 
 @subroutine
-def _score(queries: Rows, index: Index, prior: Floats, query: int, scores: Floats) -> None:
+def _score(queries: Rows, index: Index, prior: Floats, query: int, scores: Scores) -> None:
     starts, cells, weights = queries
     (firsts, holders, values), rows, dense = index
     total = 0.0
@@ -108,7 +110,7 @@ def _score(queries: Rows, index: Index, prior: Floats, query: int, scores: Float
     for candidate in range(len(scores)):
         scores[candidate] = total * prior[candidate]
     for entry in range(starts[query], starts[query + 1]):
-        cell, weight = np.int64(cells[entry]), weights[entry]
+        cell, weight = np.int64(cells[entry]), scores.dtype.type(weights[entry])
         if rows[cell] >= 0:
             row = dense[rows[cell]]
             for candidate in range(len(scores)):
@@ -120,7 +122,7 @@ def _score(queries: Rows, index: Index, prior: Floats, query: int, scores: Float
 
 @kernel
 def _shortlist(
-    queries: Rows, index: Index, prior: Floats, scores: Floats, found: Ints, best: Floats
+    queries: Rows, index: Index, prior: Floats, scores: Scores, found: Ints, best: Floats
 ) -> None:
     last = found.shape[1] - 1
     for query in range(len(found)):

@@ -99,7 +99,8 @@ def _by_visitors(place: Ints, person: Ints) -> Ints:
     """A mark for each point that tells who visits its place how often, and that no other has."""
     sums = np.zeros(place.max() + 1, np.int64)
     np.add.at(sums, place, combine(person))
-    return combine(sums, pd.Series(sums).groupby(sums).cumcount().to_numpy(np.int64))[place]
+    nth = np.asarray(pd.Series(sums).groupby(sums).cumcount(), np.int64)
+    return combine(sums, nth)[place]
 
 
 def _by_marks(own: Ints, mine: Ints, released: Ints, theirs: Ints) -> Ints:
