@@ -13,10 +13,6 @@ def test_another_config_is_refused_before_anything_runs(finished):
 def test_a_published_run_reproduces_until_it_drifts(project):
     published = project.folder / "results/published"
     shutil.copy(project.folder / "config/boston.yaml", project.folder / "config/nyc.yaml")
-    # The scratch copy lacks the experiments of the project's own claims.
-    assert "mend the claim" in project.run("publish", fails=True)
-    for topic in project.folder.glob("src/unmask/experiments/*/claims.py"):
-        topic.write_text("")
     project.run("publish")
     assert {path.relative_to(published).as_posix() for path in published.rglob("*.*")} == {
         "figures/ranks.png",

@@ -78,7 +78,6 @@ use rule summarise as publish with:
         made(".ipynb", ".png", ".csv"),
         rules.judge_claims.output.table,
         provenance=rules.record_provenance.output.provenance,
-        judged=rules.judge_claims.output.judged,
     log:
         log_of("publish"),
     params:

@@ -59,6 +59,7 @@ def _get(address: str, target: Path, checksum: str) -> None:
     try:
         encoding = _receive(address, target)
     except requests.HTTPError as error:
+        assert error.response is not None
         status = error.response.status_code
         raise TransferError(f"the server answers {status}", status in PASSING_STATUSES) from None
     except requests.exceptions.SSLError:

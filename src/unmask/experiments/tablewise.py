@@ -64,11 +64,12 @@ def each_is(
     if len(found) == 1:
         if 0 < (ends := found.iloc[0])["high"] - ends["low"] < np.inf:
             span += f" (interval {ends['low']:.3f} to {ends['high']:.3f})"
-        count, which = f"{'' if passing else 'not '}{side} {limit:g}", "it"
+        count, doubt = f"{'' if passing else 'not '}{side} {limit:g}", "its interval"
     else:
-        count = f"{side} {limit:g} for {passing} of {len(found)} {cases}"
-        which = f"{undecided} of the {len(found)}"
-    doubt = f", but chance could put {which} on the other side" if undecided else ""
+        every = "both" if len(found) == 2 else f"all {len(found)}"
+        some = every if passing == len(found) else f"{passing} of {len(found)}"
+        count, doubt = f"{side} {limit:g} for {some} {cases}", f"for {undecided} the interval"
+    doubt = f", but {doubt} spans that limit" if undecided else ""
     return Finding(f"{what} {span}. That is {count}{doubt}.", verdict_of(checks))
 
 

@@ -30,7 +30,12 @@ CLAIMS = [
         "EMTF beats a random guess on sporadic training data.",
         orderings.EMTF_BEATS_CHANCE,
     ),
-    _claim("talk-emtf-best", "talk", "EMTF beats ML, TF and GS.", orderings.EMTF_BEST),
+    _claim(
+        "talk-emtf-best",
+        "talk",
+        "Murakami's EMTF re-identifies more traces than the earlier methods: ML, TF and GS.",
+        orderings.EMTF_BEST,
+    ),
     _claim(
         "talk-ml-tf-near-chance",
         "talk",

@@ -27,8 +27,10 @@ def found_against_score(linkage: pd.DataFrame) -> Figure:
         axes.errorbar(x, y, dy, dx, fmt="none", color=style["color"], alpha=0.3, linewidth=1)
         axes.plot(x, y, label=label, **style)
         for value, *point in zip(rows["strength"], x, y, strict=True):
+            # The largest groups crowd near 0, so the last label goes below its point.
+            below = mechanism == "mondrian" and value == rows["strength"].max()
             axes.annotate(
-                *(strength.format(value), (point[0], point[1]), offset),
+                *(strength.format(value), (point[0], point[1]), (4, -12) if below else offset),
                 textcoords="offset points",
                 color=style["color"],
                 fontsize=8,

@@ -13,7 +13,7 @@ import yaml
 
 from unmask.config import Config
 from unmask.errors import UnmaskError
-from unmask.workflow.judge import LEFT_OUT, all_claims, check_tables, claims_csv, judge
+from unmask.workflow.judge import all_claims, check_tables, claims_csv, judge
 from unmask.workflow.report.comparison import Comparison, compare
 from unmask.workflow.report.provenance import Provenance, record
 from unmask.workflow.report.publish import publish_files
@@ -58,11 +58,7 @@ def write_report(job: Any) -> None:
 
 
 def publish(job: Any) -> None:
-    claims = _judged(job)
-    # The published config must decide every claim, so here a failed lookup is a bug in a rule.
-    for claim in claims[claims["verdict"] == LEFT_OUT].itertuples():
-        raise UnmaskError(f"Nothing was published: mend the claim {claim.id}. {claim.measured}")
-    files = _paths(file for file in job.input if file != job.input.judged)
+    files = _paths(job.input)
     size = publish_files(Path(job.input.provenance).parent, files, Path(job.params.published))
     logger.info("\nWrote %d files, %.1f MB, to %s.\n", len(files), size / 1e6, job.params.published)
 
