@@ -17,6 +17,7 @@ env: .venv/ready
 # Without compiled bytecode Snakemake takes ten times as long to start.
 .venv/ready: .venv/python requirements.txt pyproject.toml
 	$(INSTALL) -e .
+	.venv/bin/python -m compileall -q src
 	touch $@
 
 .venv/ready-%: .venv/ready
