@@ -54,7 +54,7 @@ use rule summarise as write_report with:
     input:
         results=made(""),
         captions=captions,
-        bibliography="docs/bibliography.md",
+        bibliography=list(Path("docs").glob("bibliography.md")),
         claims=rules.judge_claims.output.table,
         judged=rules.judge_claims.output.judged,
         provenance=rules.record_provenance.output.provenance,

@@ -45,7 +45,7 @@ def write_report(job: Any) -> None:
         folder,
         map(_paths, job.params.experiments),
         {file.stem: file.read_text("utf-8").strip() for file in _paths(job.input.captions)},
-        Path(job.input.bibliography).read_text("utf-8"),
+        "".join(file.read_text("utf-8") for file in _paths(job.input.bibliography)),
         claims,
         Provenance.read(Path(job.input.provenance)),
         comparison,
