@@ -1,6 +1,7 @@
 """Each part against enumeration, a dense reference or another library."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -14,7 +15,7 @@ from unmask.location.linkage import choice, to_traces, worst_case
 from unmask.location.linkage.baselines import overlap
 from unmask.location.linkage.cells import METRES_PER_DEGREE, cells, centres
 from unmask.location.linkage.index import Product
-from unmask.location.linkage.nearness import ratios
+from unmask.location.linkage.nearness import add_logs, ratios
 from unmask.location.linkage.outcomes import Outcomes, estimate_share
 from unmask.location.linkage.population import locate
 from unmask.location.linkage.sites import SCALES
@@ -117,6 +118,27 @@ def test_ratios_are_gaussian_kernels_with_a_mean_near_one(rows):
     expected = (np.exp(-np.pi * squares / SCALES**2) * sites.rarity[other]).mean(axis=1)
     np.testing.assert_allclose(found[len(first) : 2 * len(first)], expected, rtol=0.2, atol=0.05)
     np.testing.assert_allclose(found.mean(axis=0), 1, atol=0.2)
+
+
+@pytest.mark.parametrize("mixtures", [1, 6, 16])
+def test_sums_of_logs_are_those_of_the_plain_ratios(rows, mixtures):
+    rng, data = np.random.default_rng(4), to_traces(rows)
+    sites, points, profiles = locate(data.original, data.original)
+    points = replace(points, times=None).where(rng.random(len(points.trace)) < points.trace / 200)
+    profiles = replace(profiles, times=rng.integers(2, size=len(profiles.trace)))
+    given = sites, points, profiles, rng.random(len(profiles.trace))
+    pairs = np.arange(200), rng.integers(200, size=200)
+    assert points.lengths.min() == 0 < 16 < points.lengths.max()
+    pooling = rng.lognormal(-3, 3, (16, mixtures)).astype(np.float32)
+    weights = rng.random((3, len(points.trace)), np.float32)
+    sums = np.zeros((210, 3, mixtures + 2), np.float32)
+    add_logs(*given, pairs, pooling, weights, sums, np.arange(200) * sums[0].size)
+    found = np.vstack([block.ratios for block in ratios(*given, pairs, np.arange(2))])
+    near, far = np.hsplit(found.astype(float), 2)
+    logs = np.c_[np.log1p((near + far) @ pooling), np.log1p(near @ pooling[:, 0]), [1] * len(near)]
+    expected = np.zeros(sums.shape)
+    np.add.at(expected, points.trace, weights.T[..., None] * logs[:, None])
+    np.testing.assert_allclose(sums, expected, rtol=1e-5, atol=1e-5)
 
 
 def test_a_softmax_of_two_options_is_logistic_regression(monkeypatch):

@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 from unmask.arrays import Floats, Ints
 from unmask.location.linkage.index import Product, count_cells, over_mean
 from unmask.location.linkage.mixture import fit_mixture, gather, quantile, with_others
-from unmask.location.linkage.nearness import WIDTH, ratios
+from unmask.location.linkage.nearness import WIDTH, add_logs, ratios
 from unmask.location.linkage.outcomes import keep_ties
 from unmask.location.linkage.puzzles import Task
 from unmask.location.linkage.sites import SCALES, Singles, Sites
@@ -42,14 +42,13 @@ class Comparison:
 
     @property
     def pooling(self) -> Singles:
-        """(groups * scales, mixtures) the ways in which ratios are pooled before taking logs."""
+        """(scales, mixtures) the ways in which ratios are pooled before taking logs."""
         odds = self.scales / (1 - self.scales.sum())
         scale = np.arange(WIDTH)
         bands = [(scale >= max(low, self.finest)) & (scale < high) for low, high in BANDS]
         bands = [a * band / band.sum() for band in bands if band.any() for a in (0.05, 2)]
         plain = np.column_stack([odds, odds / 10, odds * 10, *bands, 100 * (scale == self.finest)])
-        # The last mixture takes only the sites that were visited near the other period.
-        return np.vstack([np.c_[plain, odds], np.c_[plain, 0 * odds]]).astype(np.float32)
+        return plain.astype(np.float32)
 
     def as_released(self, traces: Traces, rng: np.random.Generator) -> Traces:
         """Known points, moved about as far as the released ones seem to have been."""
@@ -133,47 +132,36 @@ def compare(comparison: Comparison, queries: Visits, candidates: Visits) -> Pair
     # Halves of one trace are equally long. This term soaks that up in training, and is dropped.
     mismatch = (mine - theirs - np.mean(mine - theirs)) ** 2 * queries.whole
     names = list(queries.rows.columns)
-    parts = [
-        *(_column(queries.rows, candidates.rows, name, pairs) for name in names),
-        mismatch,
-        _places(comparison, queries, candidates, pairs),
-        theirs,
-        theirs * np.exp(mine / 2) / 4,
-    ]
-    if queries.whole:
-        parts.append(_places(comparison, candidates, queries, (held, asked)))
-    values = np.column_stack([part.astype(np.float32, copy=False) for part in parts])
-    features = np.zeros(
-        (len(found.scores), found.scores.shape[1] + 1, values.shape[1] + 2), np.float32
-    )
-    features[:, :-1, :-2] = values.reshape(*found.scores.shape, -1)
+    before = [*(_column(queries.rows, candidates.rows, name, pairs) for name in names), mismatch]
+    after = [theirs, theirs * np.exp(mine / 2) / 4]
+    pooling, forth = comparison.pooling, _weights(queries)
+    back = _weights(candidates) if queries.whole else forth[:0]
+    middle = len(before) + len(forth) * (pooling.shape[1] + 2)
+    width = middle + len(after) + len(back) * (pooling.shape[1] + 2) + 2
+    features = np.zeros((len(found.scores), found.scores.shape[1] + 1, width), np.float32)
+    for first, parts in (0, before), (middle, after):
+        values = np.stack(parts, axis=1).reshape(*found.scores.shape, -1)
+        features[:, :-1, first : first + len(parts)] = values
+    # Sums over one side's sites of log ratios under the other side.
+    starts = (np.arange(len(asked)) + asked) * width
+    for points, profiles, ends, weights, first in [
+        (queries, candidates, pairs, forth, len(before)),
+        (candidates, queries, (held, asked), back, middle + len(after)),
+    ][: 1 + queries.whole]:
+        sides = comparison.sites, points.untimed, profiles.traces, profiles.mass
+        add_logs(*sides, ends, pooling, weights, features, starts + first)
     features[:, -1, -2], features[:, -1, -1] = 1, np.log(queries.rows.lengths)
     prior = np.zeros(features.shape[2])
     prior[: len(names)], prior[len(names) + 1] = 0.5, 1
     return Pairs(found.candidates, features, prior, names)
 
 
-def _places(
-    comparison: Comparison, points: Visits, profiles: Visits, pairs: tuple[Ints, Ints]
-) -> Singles:
-    """(pairs, features) sums over one side's sites of log ratios under the other side."""
+def _weights(points: Visits) -> Singles:
+    """(kinds, sites) the ways in which a trace's sites are weighed."""
     weights = np.array([np.sqrt(points.counts), np.log(points.counts), points.nearness])
-    weights = weights[: 3 if points.nearness.any() else 2]
-    trace, pooling = points.traces.trace, comparison.pooling
+    weights, trace = weights[: 3 if points.nearness.any() else 2], points.traces.trace
     # Sites are not independent, so the evidence grows as the root of their number.
-    weights = (weights / np.sqrt(np.bincount(trace, weights[0]))[trace]).astype(np.float32)
-    found = np.empty((len(weights), len(pairs[0]), pooling.shape[1] + 1), np.float32)
-    found[..., -1] = np.array([np.bincount(trace, weight) for weight in weights])[:, pairs[0]]
-    for block in ratios(
-        comparison.sites, points.untimed, profiles.traces, profiles.mass, pairs, np.arange(2)
-    ):
-        logs = np.log(block.ratios @ pooling + 1)
-        rows = np.arange(len(logs))
-        for sums, weight in zip(found, weights, strict=True):
-            sums[block.pairs, :-1] = (
-                sparse.csr_array((weight[block.point], rows, block.starts)) @ logs
-            )
-    return np.hstack(list(found))
+    return np.asarray(weights / np.sqrt(np.bincount(trace, weights[0]))[trace], np.float32)
 
 
 def _column(queries: Traces, candidates: Traces, name: str, pairs: tuple[Ints, Ints]) -> Floats:
