@@ -3,7 +3,9 @@
 Noise is left to the attacks, which learn its size.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ from unmask.location.traces import Traces
 
 SAMPLE = 30_000
 BINS = 1 << 16
-"""Of the histograms that are correlated. Points beyond them are folded back in."""
+"""Of the histograms that are correlated; a power of four. Points beyond them are folded back in."""
 DEGREE_STEPS = 360 / 256 / 8.0 ** np.arange(6)
 SECOND_STEPS = np.array([30 * DAY, DAY, HOUR], float)
 MARGIN = 0.03
@@ -108,7 +110,7 @@ def _align(
     known: Floats, released: Floats, steps: Floats, scale: Floats, tolerance: float
 ) -> tuple[Floats, Floats, float]:
     """The known values, rounded if the released ones are; the shift; and the step of rounding."""
-    if not np.ptp(released, axis=0).any():
+    if (released == released[0]).all():
         return known, np.zeros(known.shape[1]), 0
     shift = _find_shift(_sample(known), _sample(released), steps)
     code, _ = pd.factorize(combine(*(released + 0.0).view(np.int64).T))
@@ -118,7 +120,8 @@ def _align(
     values = np.empty((len(counts), released.shape[1]))
     values[code] = released
     tree = KDTree(values * scale, balanced_tree=False)
-    spacing = float(np.median(tree.query(_sample(released) * scale, k=[2])[0]))
+    drawn, inverse = np.unique(_sample(code), return_inverse=True)
+    spacing = float(np.median(tree.query(tree.data[drawn], k=[2])[0][inverse]))
     if spacing <= 2 * tolerance:
         return known, shift, 0
     sample = (_sample(known, SAMPLE // 3) + shift) * scale
@@ -153,23 +156,25 @@ def _find_shift(known: Floats, released: Floats, steps: Floats) -> Floats:
     """From the difference of the centres, refined by phase correlation at ever finer steps."""
     shape = (round(BINS ** (1 / known.shape[1])),) * known.shape[1]
 
-    def histogram(points: Floats, step: float) -> Floats:
-        bins = np.ravel_multi_index(
-            tuple(np.floor(points.T / step).astype(np.int64)), shape, "wrap"
-        )
-        return np.sqrt(np.bincount(bins, minlength=BINS) / len(points)).reshape(shape)
+    def histograms(points: Floats) -> list[Floats]:
+        found, axes = [], points.T.copy()
+        for step in steps:
+            bins = np.floor(axes / step).astype(np.int64) & shape[0] - 1
+            counts = np.bincount(np.ravel_multi_index(tuple(bins), shape), minlength=BINS)
+            found.append(np.sqrt(counts / len(points)).reshape(shape))
+        return found
 
-    mine = [histogram(known, step) for step in steps]
+    mine, theirs = histograms(known), _once(lambda shift: histograms(released - shift))
 
+    @_once
     def agreement(shift: Floats) -> float:
-        moved = released - shift
-        return sum((a * histogram(moved, step)).sum() for a, step in zip(mine, steps, strict=True))
+        return sum((a * b).sum() for a, b in zip(mine, theirs(shift), strict=True))
 
     none = np.zeros(known.shape[1])
     shift = max(none, stats.trim_mean(released, 0.25) - stats.trim_mean(known, 0.25), key=agreement)
-    for known_histogram, step in zip(mine, steps, strict=True):
+    for level, step in enumerate(steps):
         start = np.round(shift / steps[-1]) * steps[-1]
-        cross = fft.rfftn(histogram(released - start, step)) * fft.rfftn(known_histogram).conj()
+        cross = fft.rfftn(theirs(start)[level]) * fft.rfftn(mine[level]).conj()
         correlation = fft.irfftn(cross / np.sqrt(np.abs(cross) + 1e-12), shape)
         peak = np.array(np.unravel_index(correlation.argmax(), shape))
         move = (peak + shape[0] // 2) % shape[0] - shape[0] // 2
@@ -179,12 +184,13 @@ def _find_shift(known: Floats, released: Floats, steps: Floats) -> Floats:
 
 def _polish(known: Floats, released: Floats, shift: Floats, metres: float) -> Floats:
     """Nudge the shift until as many points as can be are back in the known cells, or drop it."""
-    occupied = pd.Series(cells(known, metres)).value_counts() ** 0.5
+    codes, occupied = pd.factorize(cells(known, metres))
+    index, counts = pd.Index(occupied), np.bincount(codes)
 
+    @_once
     def agreement(shift: Floats) -> float:
-        return float(
-            (occupied * pd.Series(cells(released - shift, metres)).value_counts() ** 0.5).sum()
-        )
+        found = index.get_indexer(pd.Index(cells(released - shift, metres)))
+        return float(np.sqrt(counts * np.bincount(found[found >= 0], minlength=len(counts))).sum())
 
     moves = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]) * metres / METRES_PER_DEGREE
     for size in np.repeat(0.25 / 2.0 ** np.arange(5), 2):
@@ -192,7 +198,13 @@ def _polish(known: Floats, released: Floats, shift: Floats, metres: float) -> Fl
     return shift if agreement(shift) >= agreement(0 * shift) else 0 * shift
 
 
-def _sample(points: Floats, size: int = SAMPLE) -> Floats:
+def _once[Value](function: Callable[[Floats], Value]) -> Callable[[Floats], Value]:
+    """Searches come back to the same few shifts."""
+    cached = cache(lambda *shift: function(np.array(shift)))
+    return lambda shift: cached(*shift)
+
+
+def _sample[Points: (Floats, Ints)](points: Points, size: int = SAMPLE) -> Points:
     return points[:: -(-len(points) // size)]
 
 

@@ -1,5 +1,7 @@
 """A softmax over each query's candidates, and the sharing out of candidates among queries."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import log_softmax
 
@@ -10,35 +12,58 @@ PENALTY = 10.0
 NEWTON_STEPS = 12
 ROUNDS = 30
 STRICTNESS = 3
+CACHED_VALUES = 1 << 17
 
 
 def fit_softmax(features: Singles, right: Ints, prior: Floats) -> Floats:
     """Weights for (queries, options, features), drawn towards `prior`; by Newton's method."""
     flat = features.reshape(-1, len(prior))
     chosen = features[np.arange(len(right)), right].sum(axis=0, dtype=float)
-    spread = (features[:, :-1] - features[:, :-1].mean(axis=1, keepdims=True)).var(axis=(0, 1))
+    evenly = np.ones(features.shape[:2], np.float32) / (features.shape[1] - 1)
+    evenly[:, -1] = 0
+    spread = sum(np.einsum("of,of->f", c, c) for _, c in _centred(features, evenly)) / len(right)
     penalty = PENALTY * np.where(spread > 1e-6, spread, 0.1)
 
-    def evaluate(weights: Floats) -> tuple[float, Singles]:
-        logs = log_softmax((flat @ weights.astype(np.float32)).reshape(len(right), -1), axis=1)
-        loss = -logs[np.arange(len(right)), right].sum(dtype=float)
-        return loss + penalty @ (weights - prior) ** 2 / 2, np.exp(logs.clip(-30))
+    def scores(weights: Floats) -> Singles:
+        return np.asarray(flat @ weights.astype(np.float32)).reshape(len(right), -1)
 
-    weights = prior
-    loss, chances = evaluate(weights)
+    def evaluate(weights: Floats, scores: Singles) -> tuple[float, Singles]:
+        logs = scores - scores.max(axis=1, keepdims=True)
+        odds = np.exp(logs.clip(-30))
+        totals = odds.sum(axis=1)
+        loss = (np.log(totals) - logs[np.arange(len(right)), right]).sum(dtype=float)
+        return loss + penalty @ (weights - prior) ** 2 / 2, odds / totals[:, None]
+
+    weights, now = prior, scores(prior)
+    loss, chances = evaluate(weights, now)
     for _ in range(NEWTON_STEPS):
-        means = (chances[:, None] @ features)[:, 0]
-        gradient = means.sum(axis=0, dtype=float) - chosen + penalty * (weights - prior)
-        query, option = np.nonzero(chances > 1e-3)
-        centred = (features[query, option] - means[query]) * np.sqrt(chances[query, option, None])
-        step = np.linalg.solve(centred.T @ centred + np.diag(penalty), gradient)
+        gradient, curvature = penalty * (weights - prior) - chosen, np.diag(penalty).astype(float)
+        for means, centred in _centred(features, chances):
+            gradient += means.sum(axis=0, dtype=float)
+            curvature += centred.T @ centred
+        step = np.linalg.solve(curvature, gradient)
         if gradient @ step < 0.5:
             break
+        change = scores(step)
         for size in 0.5 ** np.arange(12):
-            if (tried := evaluate(weights - size * step))[0] < loss:
-                weights, (loss, chances) = weights - size * step, tried
+            moved = weights - size * step, now - np.float32(size) * change
+            if (tried := evaluate(*moved))[0] < loss:
+                (weights, now), (loss, chances) = moved, tried
                 break
     return weights
+
+
+def _centred(features: Singles, chances: Singles) -> Iterator[tuple[Singles, Singles]]:
+    """For a few queries at a time: their mean features, and each likely option's weighted rest."""
+    size = CACHED_VALUES // features[0].size + 1
+    for first in range(0, len(features), size):
+        part, shares = features[first : first + size], chances[first : first + size]
+        means = (shares[:, None] @ part)[:, 0]
+        likely = np.flatnonzero(shares > 1e-3)
+        centred = part.reshape(shares.size, -1).take(likely, axis=0)
+        centred -= means.take(likely // shares.shape[1], axis=0)
+        centred *= np.sqrt(shares.take(likely))[:, None]
+        yield means, centred
 
 
 def share_out(logs: Floats, candidates: Ints, count: int) -> Floats:

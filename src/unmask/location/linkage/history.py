@@ -69,7 +69,8 @@ class Learned:
         ]
         weights, columns = real.prior, len(real.columns)
         if solved:
-            features = np.concatenate([pairs.features for pairs, _ in solved])
+            parts = [pairs.features for pairs, _ in solved]
+            features = np.concatenate(parts) if len(parts) > 1 else parts[0]
             right = np.concatenate([pairs.position_of(owner) for pairs, owner in solved])
             weights = fit_softmax(features, right, real.prior)
             weights[columns] = 0

@@ -44,7 +44,7 @@ def decode_places(
     shared = (visitors[released] > 1) & (person != NOBODY)
     if not shared.any() or released.max() > 1.2 * own.max():
         return None
-    visited, first = combine(original.trace, own), np.unique(own, return_index=True)[1]
+    visited, first = combine(original.trace, own), _firsts(own)
     for meant in _codes(original, own, release, released, person, partly):
         # A place that was not recognised becomes an arbitrary one.
         row = first[np.where(meant < 0, combine(np.arange(len(meant))) % len(first), meant)][
@@ -82,6 +82,11 @@ def _placed(traces: Traces) -> bool:
     return len(traces.trace) > 0 and (traces.coordinates is not None or traces.places is not None)
 
 
+def _firsts(values: Ints) -> Ints:
+    """Where each value first appears, in order."""
+    return np.flatnonzero(~pd.Index(values).duplicated())
+
+
 def _codes(
     original: Traces, own: Ints, release: Traces, released: Ints, person: Ints, partly: bool
 ) -> Iterator[Ints]:
@@ -105,8 +110,8 @@ def _by_visitors(place: Ints, person: Ints) -> Ints:
 
 def _by_marks(own: Ints, mine: Ints, released: Ints, theirs: Ints) -> Ints:
     """The original place with which each released one shares most marks."""
-    marks, first = np.unique(mine, return_index=True)
-    found = pd.Index(marks).get_indexer(pd.Index(theirs))
+    first = _firsts(mine)
+    found = pd.Index(mine[first]).get_indexer(pd.Index(theirs))
     votes = pd.DataFrame({"released": released, "own": own[first[found]]})[found >= 0]
     winners = votes.value_counts().reset_index().drop_duplicates("released")
     meant = np.full(released.max() + 1, -1)
