@@ -8,7 +8,7 @@ import pytest
 from hmmlearn.hmm import CategoricalHMM
 
 from unmask.errors import UnmaskError
-from unmask.location import noisy
+from unmask.location import forward, noisy
 from unmask.location.attacks import BayesianAttack, Profiles
 from unmask.location.defences.apply import defended_evidence
 from unmask.location.defences.settings import Defence
@@ -17,6 +17,7 @@ from unmask.location.grid import MISSING, Grid
 from unmask.location.hidden import HiddenChain, report_likelihoods
 from unmask.location.localization import linked_profiles, localize, population_profiles
 from unmask.location.noisy import NoisyAttack
+from unmask.location.pooling import places
 from unmask.location.profiles.independent import IndependentProfiles
 from unmask.location.settings import Models
 from unmask.location.study import fit_method, rank_fitted
@@ -118,11 +119,32 @@ def test_tables_give_the_scores_and_ties_of_the_plain_recursion(
     evidence = defended_evidence(trials[0], Defence(name=name, strength=strength))
     attack = NoisyAttack(fit_method(method, trials[0], Models()), evidence)
     fast = attack.scores(np.arange(100), slice(0, 60))
+    monkeypatch.setattr(forward, "CACHE_BYTES", 100)
+    np.testing.assert_array_equal(attack.scores(np.arange(100), slice(0, 60)), fast)
     monkeypatch.setattr(noisy, "MAX_TABLE_BYTES", 0)
     plain = attack.scores(np.arange(100), slice(0, 60))
     np.testing.assert_allclose(fast, plain, atol=1e-4)
     alike = (plain[:, :, None] == plain[:, None]).all(axis=0)
     assert np.abs(fast[:, :, None] - fast[:, None])[:, alike].max() < ranking.TIE_TOLERANCE
+
+
+def test_joining_rare_reports_keeps_their_chances_and_the_accuracy(trials, monkeypatch):
+    trial = replace(trials[0], grid=Grid.regular(trials[0].grid.box, 23))
+    evidence = defended_evidence(trial, Defence(name="laplace", strength=0.5))
+    profiles = fit_method("emtf-ffbs", trial, Models())
+    whole = rank_fitted(profiles, trial, evidence)
+    monkeypatch.setattr(places, "MAX_REGIONS", 100)
+    assert places.rare_reports_joined(evidence) is evidence
+    monkeypatch.setattr(places, "MAX_REPORTS", 50)
+    joined = places.rare_reports_joined(evidence)
+    assert len(np.unique(joined.release)) < len(np.unique(evidence.release)) / 2
+    np.testing.assert_allclose(joined.release_emission.sum(axis=1), 1)
+    before, after = (e.release_emission[:, e.release[:, 0]] for e in (evidence, joined))
+    assert (after >= before).all()
+    accuracy = rank_fitted(profiles, trial, evidence).mean_hits().mean()
+    assert accuracy == pytest.approx(whole.mean_hits().mean(), abs=0.01)
+    narrow = defended_evidence(trial, Defence(name="laplace", strength=20))
+    assert places.rare_reports_joined(narrow) is narrow
 
 
 def test_long_unlikely_traces_do_not_underflow(box):

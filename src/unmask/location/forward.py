@@ -22,6 +22,7 @@ from unmask.location.hidden import NEGLIGIBLE, HiddenChain
 VECTOR_BYTES = 64
 # So many sums are held in registers at once.
 SYMBOLS_AT_ONCE, COMPONENTS_AT_ONCE = 8, 5
+CACHE_BYTES, MOST_PAIRS = 1 << 19, 64
 # A slot's chance is at least the floor, so a product of this many cannot underflow.
 SLOTS_BETWEEN_LOGS = 25
 
@@ -61,16 +62,19 @@ class Forward:
     def _tabulate(self, chains: list[HiddenChain]) -> Floats:
         """[symbol, from, to, lane]. Nothing leads to the last component, the start."""
         precision = self._tiles.dtype
-        left = np.stack([chain.left.T[:-1] for chain in chains], axis=-1, dtype=precision)
-        right = np.stack([chain.right for chain in chains], axis=-1, dtype=precision)
+        left = np.array([chain.left.T[:-1] for chain in chains], precision)
+        right = np.array([chain.right for chain in chains], precision)
         # Most entries of EMTF's factors are at their floor.
-        right[:-1] *= right[:-1] * left.max(axis=1, keepdims=True) > NEGLIGIBLE
-        left *= left * right[:-1].max(axis=1, keepdims=True) > NEGLIGIBLE
+        right[:, :-1] *= right[:, :-1] * left.max(axis=2, keepdims=True) > NEGLIGIBLE
+        left *= left * right[:, :-1].max(axis=2, keepdims=True) > NEGLIGIBLE
+        used = left.any(axis=0), right.any(axis=0)
+        left, right = (np.moveaxis(side, 0, -1).copy() for side in (left, right))
         steps = self._vectors(len(self._tiles) * SYMBOLS_AT_ONCE, len(right), len(left))
-        regions = left.shape[1]
-        scratch = np.empty(regions, np.int64), np.zeros(regions + 1, np.int64)
-        given = left, right, left.any(axis=2), right.any(axis=2), self._tiles, self._spans
-        _fill(*given, *scratch, self._vectors(regions), steps)
+        # Likelihoods that outgrow the cache are read once for several pairs of components.
+        pairs, regions = min(1 + self._tiles.nbytes // CACHE_BYTES, MOST_PAIRS), left.shape[1]
+        scratch = np.zeros((2, pairs, regions + 1), np.int64)
+        given = left, right, *used, self._tiles, self._spans
+        _fill(*given, *scratch, self._vectors(pairs, regions), steps)
         return steps
 
     def _vectors(self, *shape: int) -> Floats:
@@ -96,20 +100,23 @@ def _fill(
 ) -> None:
     """steps[s, k, l] = sum over i of likelihood[s, i] * right[k, i] * left[l, i]"""
     pairs = len(right) * len(left)
-    for pair in range(pairs):
-        source, to, count = pair // len(left), pair % len(left), 0
-        for i in range(len(regions)):
-            if enters[source, i] and leaves[to, i]:
-                regions[count] = i
-                for lane in range(weights.shape[1]):
-                    weights[count, lane] = right[source, i, lane] * left[to, i, lane]
-                count += 1
-            before[i + 1] = count
+    at_once, width, lanes = weights.shape
+    for group in range(0, pairs, at_once):
+        size = min(at_once, pairs - group)
+        for p in range(size):
+            source, to, count = (group + p) // len(left), (group + p) % len(left), 0
+            for i in range(width):
+                if enters[source, i] and leaves[to, i]:
+                    regions[p, count] = i
+                    for lane in range(lanes):
+                        weights[p, count, lane] = right[source, i, lane] * left[to, i, lane]
+                    count += 1
+                before[p, i + 1] = count
         for tile in range(len(tiles)):
-            first = tile * SYMBOLS_AT_ONCE * pairs + pair
-            skip, row = before[spans[tile, 0]], tile * len(regions)
-            terms = before[spans[tile, 1]] - skip
-            _mix(steps, weights[skip:], tiles, regions[skip:], row, terms, first, pairs)
+            for p in range(size):
+                first, skip = tile * SYMBOLS_AT_ONCE * pairs + group + p, before[p, spans[tile, 0]]
+                row, terms = tile * width, before[p, spans[tile, 1]] - skip
+                _mix(steps, weights[p, skip:], tiles, regions[p, skip:], row, terms, first, pairs)
 
 
 @kernel

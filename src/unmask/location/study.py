@@ -10,6 +10,7 @@ from unmask.location.attacks import BayesianAttack, Profiles
 from unmask.location.evidence import Evidence
 from unmask.location.grid import MISSING
 from unmask.location.noisy import NoisyAttack
+from unmask.location.pooling.places import rare_reports_joined
 from unmask.location.settings import Models
 from unmask.location.trials import Trial
 from unmask.parallel import parallel_map
@@ -48,8 +49,10 @@ def as_attack(fitted: Profiles | Attack, evidence: Evidence) -> Attack:
     """Profiles become the Bayesian attack that suits the release."""
     if isinstance(fitted, Attack):
         return fitted
-    clean = evidence.release_emission is None and MISSING not in evidence.release
-    return (BayesianAttack if clean else NoisyAttack)(fitted, evidence)
+    if evidence.release_emission is None and MISSING not in evidence.release:
+        return BayesianAttack(fitted, evidence)
+    # A chain with memory costs a table for each distinct report.
+    return NoisyAttack(fitted, evidence if fitted.memoryless else rare_reports_joined(evidence))
 
 
 def rank_fitted(fitted: Profiles | Attack, trial: Trial, evidence: Evidence | None = None) -> Ranks:

@@ -1,4 +1,6 @@
-"""The regions that `pooled` works on. Under a defence its cost is the cube of their number."""
+"""Fewer regions or reports for an attack on a fine grid, where a defence makes each one dear."""
+
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -11,15 +13,14 @@ from unmask.location.grid import MISSING, Grid
 MAX_REGIONS = 1024
 # Noise that spreads a report over this many cells leaves little for cells of half the side to tell.
 WIDE_NOISE_CELLS = 8
+# While a release has too many distinct reports, the rare ones join up in blocks of each side.
+MAX_REPORTS, RARE_REPORTS, JOINED_SIDES = 800, 16, (2, 4)
 
 
 def coarsened(evidence: Evidence) -> Evidence:
     """On cells of twice the side, if the grid is fine and the noise much wider than its cells."""
     grid, defended = evidence.grid, _defended(evidence)
-    if grid.regions <= MAX_REGIONS or not any(
-        np.median(origins.sum(axis=0) / origins.max(axis=0)) >= WIDE_NOISE_CELLS
-        for origins in defended
-    ):
+    if grid.regions <= MAX_REGIONS or not any(map(_wide, defended)):
         return evidence
     coarse = Grid(
         *(np.append(edges[:-1:2], edges[-1]) for edges in (grid.latitudes, grid.longitudes))
@@ -62,6 +63,35 @@ def among(emission: Floats | None, kept: Ints) -> Floats | None:
     emission = emission[np.ix_(kept, kept)]
     emission /= emission.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
     return emission
+
+
+def rare_reports_joined(evidence: Evidence) -> Evidence:
+    """Under wide noise on a fine grid, rare reports of the release stand for small blocks of cells.
+
+    The true places stay as fine as they were, and a joined report's chance is exact.
+    """
+    grid, emission, release = evidence.grid, evidence.release_emission, evidence.release
+    if emission is None or grid.regions <= MAX_REGIONS:
+        return evidence
+    counts = np.bincount(release[release != MISSING], minlength=grid.regions)
+    if np.count_nonzero(counts) <= MAX_REPORTS or not _wide(emission[:, counts > 0]):
+        return evidence
+    report, cells = np.arange(grid.regions), np.indices(grid.shape).reshape(2, -1)
+    for side in JOINED_SIDES:
+        rare = np.flatnonzero(np.bincount(report, counts)[report] < RARE_REPORTS)
+        block = np.ravel_multi_index(tuple(cells[:, rare] // side), grid.shape)
+        _, first, label = np.unique(block, return_index=True, return_inverse=True)
+        report[rare] = rare[first[label]]
+        if len(np.unique(report[counts > 0])) <= MAX_REPORTS:
+            break
+    where = report, np.arange(grid.regions)
+    members = sparse.csr_array((np.ones(grid.regions), where), emission.shape)
+    joined = np.append(report, MISSING)[release]
+    return replace(evidence, release=joined, release_emission=(members @ emission.T).T)
+
+
+def _wide(origins: Floats) -> bool:
+    return bool(np.median(origins.sum(axis=0) / origins.max(axis=0)) >= WIDE_NOISE_CELLS)
 
 
 def _defended(evidence: Evidence) -> list[Floats]:
