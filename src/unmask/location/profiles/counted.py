@@ -22,6 +22,10 @@ class CountedProfiles(Profiles):
         cls, user: Ints, origin: Ints, destination: Ints, share: Floats, users: int, regions: int
     ) -> CountedProfiles:
         where = user, origin * regions + destination
+        if len(share) > (cells := users * regions**2):
+            # Faster than sorting, where most entries repeat.
+            dense = np.bincount(user * regions**2 + where[1], share, cells)
+            return cls(sparse.csr_array(dense.reshape(users, -1)), regions)
         return cls(sparse.csr_array((share, where), shape=(users, regions**2)), regions)
 
     def factors(self, user: int) -> tuple[Floats, Floats]:

@@ -26,7 +26,10 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Counted
         reports = evidence.training[first : first + size]
         start = np.where(reports == MISSING, rng.integers(0, regions, reports.shape), reports)
         uniform = rng.random((len(reports), sweeps, *reports.shape[1:]))
-        paths, shares = _sweep(start, reports, likelihood, uniform, models.gibbs_prior, exact)
+        paths, shares = np.empty(uniform.shape, np.int64), np.empty(uniform[..., 1:].shape)
+        visited = np.sort(start.reshape(len(start), -1))
+        given = start, visited, reports, likelihood, uniform, models.gibbs_prior, exact
+        _sweep(*given, np.arange(regions + 1), np.zeros((4, regions)), paths, shares)
         user = np.repeat(np.arange(len(reports)), shares[0].size)
         moves = paths[..., :-1].ravel(), paths[..., 1:].ravel()
         block = CountedProfiles.of(user, *moves, shares.ravel() / sweeps, len(reports), regions)
@@ -36,84 +39,85 @@ def fit(evidence: Evidence, models: Models, rng: np.random.Generator) -> Counted
 
 @kernel
 def _sweep(
-    state: Ints, reports: Ints, likelihood: Floats, uniform: Floats, row_prior: float, exact: bool
-) -> tuple[Ints, Floats]:
-    """(users, sweeps, traces, length) paths, and each move's share of its row's posterior mean."""
+    state: Ints,
+    visited: Ints,
+    reports: Ints,
+    likelihood: Floats,
+    uniform: Floats,
+    row_prior: float,
+    exact: bool,
+    listed: Ints,
+    scratch: Floats,
+    paths: Ints,
+    shares: Floats,
+) -> None:
+    """Fill (users, sweeps, traces, length) paths, and each move's share of its row's mean.
+
+    `visited` holds each user's state in ascending order.
+    """
     users, sweeps, traces, length = uniform.shape
     regions = likelihood.shape[1]
     prior = row_prior / regions
-    paths = np.empty(uniform.shape, np.int64)
-    shares = np.empty((users, sweeps, traces, length - 1))
     # Counts over a user's other moves: leaving a region, into it from a, and from it to b.
-    departures, from_a, to_b = np.zeros(regions), np.zeros(regions), np.zeros(regions)
-    weight, listed, everywhere = np.full(regions, -1.0), np.arange(regions), np.arange(regions)
+    departures, from_a, to_b, totals = scratch[0], scratch[1], scratch[2], scratch[3]
     for user in range(users):
-        x = state[user]
+        x, own = state[user], visited[user]
+        for i in range(regions):
+            departures[i] = 0.0
+        for trace in range(traces):
+            for t in range(length - 1):
+                departures[x[trace, t]] += 1
         for sweep in range(sweeps):
             for trace in range(traces):
                 for slot in range(length):
-                    gap = reports[user, trace, slot] == MISSING
-                    if exact and not gap:
-                        paths[user, sweep, trace, slot] = x[trace, slot]
+                    report, old = reports[user, trace, slot], x[trace, slot]
+                    paths[user, sweep, trace, slot] = old
+                    if exact and report != MISSING:
                         continue
-                    seen = likelihood[reports[user, trace, slot]]
                     a = x[trace, slot - 1] if slot > 0 else -1
                     b = x[trace, slot + 1] if slot < length - 1 else -1
+                    departures[old] -= b >= 0
                     for other in range(traces):
                         for t in range(length - 1):
-                            if other != trace or (t != slot and t != slot - 1):
-                                departures[x[other, t]] += 1
-                                from_a[x[other, t + 1]] += x[other, t] == a
-                                to_b[x[other, t]] += x[other, t + 1] == b
+                            kept = (other != trace) | ((t != slot) & (t != slot - 1))
+                            here, there = np.uint64(x[other, t]), np.uint64(x[other, t + 1])
+                            from_a[there] += kept & (x[other, t] == a)
+                            to_b[here] += kept & (x[other, t + 1] == b)
                     if a >= 0:
                         # Through a, the move a -> a is counted before the move a -> b.
-                        departures[a] += 1
                         to_b[a] += a == b
                     # Only regions on the user's paths have counts. For a gap, the rest weigh alike.
-                    size, total = 0, 0.0
-                    for i in x.ravel() if gap else everywhere:
-                        if weight[i] < 0:
-                            onward = (to_b[i] + prior) / (departures[i] + row_prior)
-                            weight[i] = seen[i] * (from_a[i] + prior) * (onward if b >= 0 else 1.0)
-                            total += weight[i]
-                            _insert(listed, size, int(i))
-                            size += 1
+                    size, last = 0, -1
+                    for k in range(len(own) if report == MISSING else regions):
+                        listed[np.uint64(size)] = i = own[k] if report == MISSING else k
+                        size, last = size + (i != last), i
                     alike = prior / regions if b >= 0 else prior
+                    total = 0.0
+                    for k in range(size):
+                        j = np.uint64(listed[k])
+                        onward = (to_b[j] + prior) / (departures[j] + row_prior) if b >= 0 else 1.0
+                        total += likelihood[report, j] * (from_a[j] + prior) * onward
+                        totals[k], from_a[j], to_b[j] = total, 0.0, 0.0
                     rest = uniform[user, sweep, trace, slot] * (total + (regions - size) * alike)
-                    x[trace, slot] = _draw(rest, listed[:size], weight, alike)
-                    for i in listed[:size]:
-                        departures[i] = from_a[i] = to_b[i] = 0.0
-                        weight[i] = -1.0
-                    paths[user, sweep, trace, slot] = x[trace, slot]
-            for trace in range(traces):
-                for t in range(length - 1):
-                    departures[x[trace, t]] += 1
+                    # The region at which the running total over all regions passes `rest`.
+                    passed = 0
+                    for k in range(size):
+                        passed += totals[k] + (listed[k] - k) * alike <= rest
+                    new = passed + int((rest - (totals[passed - 1] if passed else 0.0)) / alike)
+                    new = min(new, listed[passed] if passed < size else regions - 1)
+                    paths[user, sweep, trace, slot] = x[trace, slot] = new
+                    departures[new] += b >= 0
+                    _replace(own, old, new)
             for trace in range(traces):
                 for t in range(length - 1):
                     shares[user, sweep, trace, t] = 1 / (departures[x[trace, t]] + row_prior)
-            for i in x.ravel():
-                departures[i] = 0.0
-    return paths, shares
 
 
 @subroutine
-def _insert(ascending: Ints, size: int, value: int) -> None:
-    while size > 0 and ascending[size - 1] > value:
-        ascending[size] = ascending[size - 1]
-        size -= 1
-    ascending[size] = value
-
-
-@subroutine
-def _draw(rest: float, listed: Ints, weight: Floats, alike: float) -> int:
-    """The region at which the running total passes `rest`. Those not `listed` weigh `alike`."""
-    first = last = 0
-    for i in listed:
-        if rest < (i - first) * alike:
-            break
-        rest -= (i - first) * alike + weight[i]
-        first, last = i + 1, i if weight[i] > 0 else last
-        if rest < 0:
-            return last
-    # Rounding may leave a little over.
-    return last if first == len(weight) else min(first + int(rest / alike), len(weight) - 1)
+def _replace(ascending: Ints, old: int, new: int) -> None:
+    """Keep the order, with no branch that depends on the values."""
+    before, last = -1, len(ascending) - 1
+    for k in range(last):
+        kept = ascending[k] if ascending[k] < old else ascending[k + 1]
+        ascending[k], before = max(before, min(kept, new)), kept
+    ascending[last] = max(before, new)
