@@ -1,13 +1,15 @@
 """The localization attack: infer the true regions behind a known user's defended trace."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
-from unmask.arrays import Floats, Ints
+from unmask.arrays import Bools, Floats, Ints
+from unmask.compiled import kernel
 from unmask.errors import UnmaskError
 from unmask.location.attacks import PROBABILITY_FLOOR, Profiles
 from unmask.location.evidence import Evidence
@@ -106,14 +108,16 @@ def localize_each(
     case = np.repeat(np.arange(len(evidences)), len(owner))
     owner, truth = np.tile(owner, len(evidences)), np.tile(truth, (len(evidences), 1))
     counted, stacked, order = np.vstack(masks), np.vstack(symbols), np.argsort(owner, kind="stable")
-    rows_by_user = np.split(order, np.bincount(owner).cumsum()[:-1])
-    posteriors = _posteriors(profiles, likelihoods, [stacked[rows] for rows in rows_by_user])
-    found = [
-        _judge(chances[counted[rows]], truth[rows][counted[rows]], distances)
-        for chances, rows in zip(posteriors, rows_by_user, strict=True)
-    ]
-    above, tied, error_km = map(np.concatenate, zip(*found, strict=True))
     row = np.repeat(order, counted.sum(axis=1)[order])
+    true, done = truth[order][counted[order]], 0
+    above, tied, error_km = (
+        np.empty(len(row), np.int64),
+        np.empty(len(row), np.int64),
+        np.empty(len(row)),
+    )
+    for factors in _posteriors(profiles, likelihoods, stacked[order], counted[order], owner[order]):
+        part = slice(done, done := done + len(factors[1]))
+        _judge(*factors, true[part], distances, above[part], tied[part], error_km[part])
     return [
         Located(Ranks(grid.regions, owner[row[own]], above[own], tied[own]), error_km[own])
         for own in (case[row] == number for number in range(len(evidences)))
@@ -124,21 +128,45 @@ def expected_error(repeats: Sequence[Located]) -> Estimate:
     return estimate_mean([r.error_km for r in repeats], [r.ranks.owner for r in repeats])
 
 
-def _posteriors(profiles: Profiles, likelihoods: Floats, by_user: list[Ints]) -> Iterator[Floats]:
-    """(traces, length, regions) for each user's symbols."""
-    everyone = slice(0, len(by_user))
+def _posteriors(
+    profiles: Profiles, likelihoods: Floats, symbols: Ints, counted: Bools, owner: Ints
+) -> Iterator[tuple[Floats, Ints, Floats, Ints]]:
+    """For runs of the counted locations, two tables and the rows whose product is each posterior.
+
+    The traces are in order of their owners.
+    """
+    everyone = slice(0, owner[-1] + 1)
     if profiles.memoryless:
-        for shares, symbols in zip(profiles.initial(everyone), by_user, strict=True):
-            joint = likelihoods[symbols] * shares.clip(PROBABILITY_FLOOR)
-            yield joint / joint.sum(axis=2, keepdims=True)
-    else:
-        for chain, symbols in zip(HiddenChain.each(profiles, everyone), by_user, strict=True):
-            yield chain.posteriors(likelihoods, symbols)
+        shares = np.ascontiguousarray(profiles.initial(everyone).clip(PROBABILITY_FLOOR))
+        yield likelihoods, symbols[counted], shares, np.repeat(owner, counted.sum(axis=1))
+        return
+    bounds = pairwise(owner.searchsorted(np.arange(everyone.stop + 1)))
+    ones = np.ones((1, likelihoods.shape[1]))
+    for chain, (first, last) in zip(HiddenChain.each(profiles, everyone), bounds, strict=True):
+        chances = chain.posteriors(likelihoods, symbols[first:last])[counted[first:last]]
+        yield chances, np.arange(len(chances)), ones, np.zeros(len(chances), np.int64)
 
 
-def _judge(chances: Floats, truth: Ints, distances: Floats) -> tuple[Ints, Ints, Floats]:
+@kernel
+def _judge(
+    first: Floats,
+    first_rows: Ints,
+    second: Floats,
+    second_rows: Ints,
+    truth: Ints,
+    distances: Floats,
+    above: Ints,
+    tied: Ints,
+    error_km: Floats,
+) -> None:
     """Regions likelier than the true one, regions as likely, and the expected error."""
-    own = chances[np.arange(len(truth)), truth, None]
-    above = (chances > own * (1 + TIE_TOLERANCE)).sum(axis=1)
-    tied = (chances >= own * (1 - TIE_TOLERANCE)).sum(axis=1) - above
-    return above, tied, np.einsum("si,si->s", chances, distances[truth])
+    for location in range(len(truth)):
+        a, b, true = first_rows[location], second_rows[location], truth[location]
+        own, higher, not_lower, total, km = first[a, true] * second[b, true], 0, 0, 0.0, 0.0
+        for i in range(first.shape[1]):
+            chance = first[a, i] * second[b, i]
+            higher += chance > own * (1 + TIE_TOLERANCE)
+            not_lower += chance >= own * (1 - TIE_TOLERANCE)
+            total += chance
+            km += chance * distances[true, i]
+        above[location], tied[location], error_km[location] = higher, not_lower - higher, km / total

@@ -1,8 +1,8 @@
 """Visit counts, and their smoothing over nearby regions and over the population."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
-from scipy.spatial.distance import cdist
 
 from unmask.arrays import Floats, Ints
 from unmask.location.grid import MISSING, Grid
@@ -51,19 +51,23 @@ def population_shares(counts: sparse.csr_array) -> Floats:
     return np.asarray(totals / totals.sum())
 
 
-def neighbour_kernel(grid: Grid, population: Floats, reach: float = 1.0) -> Floats:
-    """(regions, regions) rows proportional to exp(-distance in cells / reach) * population."""
-    cells = np.indices(grid.shape).reshape(2, -1).T
-    weights = np.exp(-cdist(cells, cells) / reach) * population
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+def neighbour_kernel(grid: Grid, population: Floats, origins: Ints) -> Floats:
+    """(origins, regions) rows proportional to exp(-distance in cells) * population."""
+    north, east = (np.arange(1 - side, side) for side in grid.shape)
+    around = sliding_window_view(np.exp(-np.hypot(north[:, None], east)), grid.shape)[::-1, ::-1]
+    weights: Floats = around[np.unravel_index(origins, grid.shape)].reshape(-1, grid.regions)
+    weights *= population
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
 
 
 def smooth_visits(counts: sparse.csr_array, grid: Grid, own: float, nearby: float) -> Floats:
     """(rows, regions) proportional to own * counts + nearby * counts @ kernel + 3 * population."""
     population = population_shares(counts)
-    mixing = nearby * neighbour_kernel(grid, population)
-    mixing[np.diag_indices_from(mixing)] += own
-    shares = counts @ mixing
+    visited = np.flatnonzero(counts.sum(axis=0))
+    mixing = nearby * neighbour_kernel(grid, population, visited)
+    mixing[np.arange(len(visited)), visited] += own
+    shares = counts[:, visited] @ mixing
     shares += POPULATION_WEIGHT * population
     shares /= shares.sum(axis=1, keepdims=True)
     return np.asarray(shares)

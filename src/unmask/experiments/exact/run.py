@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from unmask.location.attacks import Profiles
 from unmask.location.evidence import Evidence
 from unmask.location.profiles.emtf import fit_exact, fit_ffbs
 from unmask.location.settings import Models
 from unmask.location.study import MEASURES
 from unmask.location.tensor import estep
+from unmask.location.tensor.profiles import TensorProfiles
 from unmask.location.tensor.statistics import Statistics, tally
 from unmask.location.trials import Trial
 from unmask.scoring.metrics import paired_gain
@@ -66,14 +66,18 @@ def posterior_table(trials: Sequence[Trial], models: Models) -> pd.DataFrame:
     )
 
 
-def log_likelihood(profiles: Profiles, evidence: Evidence) -> float:
+def log_likelihood(profiles: TensorProfiles, evidence: Evidence) -> float:
     """Of the training traces under their users' chains, summed over every completion."""
     likelihood, total = evidence.training_likelihood(), 0.0
-    for user, forward in enumerate(profiles.initial(slice(0, evidence.users))):
-        left, right = profiles.factors(user)
-        for reports in evidence.training[user].T:
+    for chains, users, _ in profiles.blocks(np.arange(evidence.users)):
+        # (traces, users, regions)
+        forward = chains.stationary()
+        for reports in evidence.training[users].T:
             forward = forward * likelihood[reports]
-            chance = forward.sum(axis=1, keepdims=True)
+            chance = forward.sum(axis=2, keepdims=True)
             total += np.log(chance).sum()
-            forward = (forward / chance) @ left @ right
+            leaving = forward * chains.scale / chance
+            forward = leaving @ chains.origin.T @ chains.destination
+            forward += np.vecdot(leaving, chains.leave)[..., None]
+            forward += leaving.sum(axis=2, keepdims=True) * chains.enter
     return total

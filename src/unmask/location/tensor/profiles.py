@@ -53,8 +53,9 @@ class TensorProfiles(Profiles):
             yield self._average, others, np.zeros_like(others)
 
     def factors(self, user: int) -> tuple[Floats, Floats]:
-        chains, _, _ = next(self.blocks(np.array([user])))
-        return chains.factors(0)
+        if not self.observed[user]:
+            return self._average.factors(0)
+        return Chains.of(self.parameters, np.array([user]), self.sizes).factors(0)
 
     def initial(self, users: slice) -> Floats:
         initial = np.empty((users.stop - users.start, self.regions))
