@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from unmask.arrays import Floats, Ints
+from unmask.compiled import kernel
 from unmask.scoring.attack import Attack
 
 SINKHORN_ROUNDS = 30
@@ -65,9 +66,39 @@ def sinkhorn_offsets(scores: Floats, quotas: Floats | float = 1.0) -> Floats:
     scores -= column_peaks
     weights = np.exp(scores, out=scores)
     # Taking out the peaks leaves a 1 in every row and column, so no sum can underflow.
-    columns = np.exp(column_peaks)
+    columns, rows = np.exp(column_peaks), np.empty(len(weights))
+    given = np.ascontiguousarray(weights), np.full(len(rows), quotas, np.float64)
+    _balance(*given, rows, columns, np.empty(len(columns)))
+    return np.asarray(np.log(rows / rows.max()) - peaks)
+
+
+@kernel
+def _balance(weights: Floats, quotas: Floats, rows: Floats, columns: Floats, sums: Floats) -> None:
+    """A round reads the weights once: each row is scaled, and added up while it is in the cache."""
+    height, width = weights.shape
     for _ in range(SINKHORN_ROUNDS):
-        rows = quotas / (weights @ columns)
-        rows /= rows.max()
-        columns = 1 / (rows @ weights)
-    return np.asarray(np.log(rows) - peaks)
+        for j in range(width):
+            sums[j] = 0.0
+        largest = 0.0
+        # Four rows to a pass; past the last, it is read again with no weight.
+        for a in range(0, height, 4):
+            b, c, d = min(a + 1, height - 1), min(a + 2, height - 1), min(a + 3, height - 1)
+            ta = tb = tc = td = 0.0
+            for j in range(width):
+                ta += weights[a, j] * columns[j]
+                tb += weights[b, j] * columns[j]
+                tc += weights[c, j] * columns[j]
+                td += weights[d, j] * columns[j]
+            ta, tb, tc, td = quotas[a] / ta, quotas[b] / tb, quotas[c] / tc, quotas[d] / td
+            rows[a], rows[b], rows[c], rows[d] = ta, tb, tc, td
+            largest = max(largest, ta, tb, tc, td)
+            tb, tc, td = tb * (b - a), tc * (c - b), td * (d - c)
+            for j in range(width):
+                sums[j] += (
+                    ta * weights[a, j]
+                    + tb * weights[b, j]
+                    + tc * weights[c, j]
+                    + td * weights[d, j]
+                )
+        for j in range(width):
+            columns[j] = largest / sums[j]

@@ -8,6 +8,7 @@ from unmask.arrays import Floats, Ints
 from unmask.compiled import kernel, subroutine
 from unmask.location.assignment import sinkhorn_offsets
 from unmask.location.pooling.predictors import City, Predictor
+from unmask.location.traces import positions
 
 BURN_IN = 3
 SAMPLES = 20
@@ -17,7 +18,9 @@ CONCENTRATION = 50.0
 IMPURITY = 3
 # Smaller chances change no ranking, and their products would be slow subnormal numbers.
 SMALLEST_CHANCE = 1e-12
-PLACES_BETWEEN_RESCALINGS = 8
+VISITS_BETWEEN_RESCALINGS = 20
+# Loops over the clusters run on to a multiple of this, since a remainder is not vectorised.
+STRIDE = 32
 
 
 def cluster_posterior(city: City, rng: np.random.Generator) -> Floats:
@@ -32,16 +35,16 @@ def cluster_posterior(city: City, rng: np.random.Generator) -> Floats:
     for _ in range(BURN_IN):
         sampler.sweep(rng)
 
-    posterior = np.zeros((weights.shape[0], users), np.float32)
+    # Users with the same known visits are matched as one kind, and so tie exactly.
+    _, first, kind, alike = np.unique(known.toarray(), True, True, True, axis=0)
+    known, posterior = known[first], np.zeros((weights.shape[0], len(first)), np.float32)
     for _ in range(SAMPLES):
         chances = sampler.sweep(rng)
         scores = known @ to_known.log_lift(sampler.members() @ weights, reported).T
-        scores += sinkhorn_offsets(scores.copy())[:, None]
+        scores += (sinkhorn_offsets(scores.copy(), alike * 1.0) - np.log(alike))[:, None]
         matches = np.exp(scores - scores.max(axis=0)).clip(SMALLEST_CHANCE)
-        posterior += chances @ (matches / matches.sum(axis=0)).T.astype(np.float32)
-    # Users with the same known visits must tie, and single precision would round them apart.
-    _, first, kind = np.unique(known.toarray(), return_index=True, return_inverse=True, axis=0)
-    return posterior[:, first[kind]].astype(np.float64) / SAMPLES
+        posterior += chances @ (matches / (alike @ matches)).T.astype(np.float32)
+    return posterior[:, kind].astype(np.float64) / SAMPLES
 
 
 class Sampler:
@@ -51,9 +54,18 @@ class Sampler:
         weights = city.released.weights
         traces = weights.shape[0]
         shares = city.released.to_reports(city.population)
-        self.counts = city.released.counts
+        counts = city.released.counts.astype(np.int64)
+        # Where each trace's visits start; each visit's place, and the trace's earlier visits to it.
+        self.visits = (
+            np.append(0, counts.sum(axis=1).cumsum()),
+            np.repeat(counts.indices.astype(np.int64), counts.data),
+            positions(counts.data).astype(np.float64),
+        )
         self.lent = (weights @ predictor.transfer) * shares
-        self.profiles = np.repeat(predictor.anywhere * shares[:, None], clusters, axis=1)
+        self.masses = self.lent.sum(axis=1)
+        self.width = clusters + -clusters % STRIDE
+        # One more cache line to a row, or a cluster's column would fall into few sets of the cache.
+        self.profiles = np.repeat(predictor.anywhere * shares[:, None], self.width + 8, axis=1)
         # A cluster past the mean size attracts less; no user's own number of traces is used.
         self.room = np.maximum(np.arange(1, traces + 2) * clusters / traces, 1) ** -2
         self.cluster = np.full(traces, -1)
@@ -61,13 +73,12 @@ class Sampler:
 
     def sweep(self, rng: np.random.Generator) -> NDArray[np.float32]:
         """Redraw every trace's cluster, and return the (traces, clusters) chances it had."""
-        traces = len(self.cluster)
-        chances = np.empty((traces, len(self.sizes)), np.float32)
+        traces, width = len(self.cluster), self.width
+        chances = np.empty((traces, width), np.float32)
         _sweep(
-            self.counts.indptr.astype(np.int64),
-            self.counts.indices.astype(np.int64),
-            self.counts.data,
+            *self.visits,
             self.lent,
+            self.masses,
             self.room,
             rng.permutation(traces),
             rng.random(traces),
@@ -75,24 +86,25 @@ class Sampler:
             self.sizes,
             self.profiles,
             self.profiles.sum(axis=0),
-            np.empty((3, len(self.sizes))),
+            np.zeros((3, width)),
             chances,
         )
-        return chances
+        return chances[:, : len(self.sizes)]
 
     def members(self) -> sparse.csr_array:
         """(clusters, traces) indicator."""
         traces = len(self.cluster)
-        where = self.cluster, np.arange(traces)
-        return sparse.csr_array((np.ones(traces), where), shape=(len(self.sizes), traces))
+        rows = np.argsort(self.cluster), np.append(0, self.sizes.cumsum())
+        return sparse.csr_array((np.ones(traces), *rows), shape=(len(self.sizes), traces))
 
 
 @kernel
 def _sweep(
     starts: Ints,
     places: Ints,
-    counts: Floats,
+    earlier: Floats,
     lent: Floats,
+    masses: Floats,
     room: Floats,
     order: Ints,
     draws: Floats,
@@ -104,44 +116,70 @@ def _sweep(
     chances: NDArray[np.float32],
 ) -> None:
     """`lent` (traces, places) is what a trace adds to `profiles` (places, clusters)."""
-    clusters = len(sizes)
+    clusters, width = len(sizes), chances.shape[1]
     odds, prior, scale = scratch[0], scratch[1], scratch[2]
     for c in range(clusters):
         prior[c], scale[c] = room[sizes[c]], CONCENTRATION / totals[c]
     for trace in order:
-        old = cluster[trace]
+        old, first, last = cluster[trace], starts[trace], starts[trace + 1] - 1
         if old >= 0:
-            _move(lent[trace], old, -1.0, sizes, profiles, totals)
+            sizes[old] -= 1
+            totals[old] -= masses[trace]
             prior[old], scale[old] = room[sizes[old]], CONCENTRATION / totals[old]
-        for c in range(clusters):
+        # Half of the traces stay, so for now each leaves only the places that are read.
+        for v in range(first, last + 1):
+            if old >= 0:
+                profiles[places[v], old] -= lent[trace, places[v]] * (earlier[v] == 0)
+        for c in range(width):
             odds[c] = prior[c]
-        for entry in range(starts[trace], starts[trace + 1]):
-            profile = profiles[places[entry]]
-            for earlier in range(int(counts[entry])):
-                for c in range(clusters):
-                    odds[c] *= scale[c] * profile[c] + earlier
-            if entry % PLACES_BETWEEN_RESCALINGS == 0:
+        # Five visits to a pass; past the last, it is read again as a factor of 1.
+        for v in range(first, last + 1, 5):
+            if v > first and (v - first) % VISITS_BETWEEN_RESCALINGS == 0:
                 _normalise(odds)
+            p0, e0 = places[v], earlier[v]
+            p1, w1, e1 = (places[v + 1], 1.0, earlier[v + 1]) if v < last else (p0, 0.0, 1.0)
+            p2, w2, e2 = (places[v + 2], 1.0, earlier[v + 2]) if v + 1 < last else (p0, 0.0, 1.0)
+            p3, w3, e3 = (places[v + 3], 1.0, earlier[v + 3]) if v + 2 < last else (p0, 0.0, 1.0)
+            p4, w4, e4 = (places[v + 4], 1.0, earlier[v + 4]) if v + 3 < last else (p0, 0.0, 1.0)
+            for c in range(width):
+                odds[c] *= (
+                    (scale[c] * profiles[p0, c] + e0)
+                    * (w1 * scale[c] * profiles[p1, c] + e1)
+                    * (w2 * scale[c] * profiles[p2, c] + e2)
+                    * (w3 * scale[c] * profiles[p3, c] + e3)
+                    * (w4 * scale[c] * profiles[p4, c] + e4)
+                )
+        for v in range(first, last + 1):
+            if old >= 0:
+                profiles[places[v], old] += lent[trace, places[v]] * (earlier[v] == 0)
         _normalise(odds)
-        for c in range(clusters):
+        for c in range(width):
             chances[trace, c] = max(odds[c], SMALLEST_CHANCE)
-        new, left = 0, draws[trace] - odds[0]
-        while left > 0 and new < clusters - 1:
-            new += 1
-            left -= odds[new]
-        cluster[trace] = new
-        _move(lent[trace], new, 1.0, sizes, profiles, totals)
+        cluster[trace] = new = min(_draw(odds, draws[trace]), clusters - 1)
+        sizes[new] += 1
+        totals[new] += masses[trace]
         prior[new], scale[new] = room[sizes[new]], CONCENTRATION / totals[new]
+        if new != old:
+            for place in range(len(profiles)):
+                profiles[place, new] += lent[trace, place]
+                profiles[place, old] -= lent[trace, place] * (old >= 0)
 
 
 @subroutine
-def _move(lent: Floats, c: int, sign: float, sizes: Ints, profiles: Floats, totals: Floats) -> None:
-    total = 0.0
-    for place in range(len(lent)):
-        profiles[place, c] += sign * lent[place]
-        total += lent[place]
-    totals[c] += sign * total
-    sizes[c] += int(sign)
+def _draw(chances: Floats, left: float) -> int:
+    """Where the running total passes `left`: skip whole strides, then walk."""
+    for stride in range(len(chances) // STRIDE):
+        total = 0.0
+        for c in range(STRIDE):
+            total += chances[stride * STRIDE + c]
+        if total >= left:
+            break
+        left -= total
+    passed = stride * STRIDE
+    for c in range(STRIDE - 1):
+        left -= chances[stride * STRIDE + c]
+        passed += left > 0
+    return passed
 
 
 @subroutine
