@@ -8,6 +8,7 @@ from unmask.perturbation.linkage import classes
 from unmask.perturbation.linkage.classes import classes_of, disclosure, hits_in, most_telling
 from unmask.perturbation.linkage.columns import Column
 from unmask.perturbation.linkage.mondrian import mondrian
+from unmask.perturbation.matrices import spread
 
 
 def skewed(seed, rows=400, columns=7):
@@ -58,3 +59,23 @@ def test_mondrian_is_k_anonymous_truthful_and_fine(k):
     assert ((low <= values) & (values <= high)).all()
     sizes = pd.DataFrame(np.hstack([low, high])).value_counts()
     assert k <= sizes.min() <= sizes.max() < 2 * k + 3
+
+
+@pytest.mark.parametrize("k", [1, 3, 20])
+def test_mondrian_cuts_each_part_as_if_alone(k):
+    values = np.random.default_rng(k).poisson([0, 0.3, 2, 30], (300, 4)).astype(float)
+    bands, scale = np.hstack(mondrian(values, k)), spread(values)
+
+    def check(rows):
+        part = values[rows]
+        median, widths = np.sort(part, axis=0)[len(rows) // 2], np.ptp(part, axis=0) / scale
+        sides = np.hstack([part < median, part <= median]).T
+        smaller = [min(side.sum(), (~side).sum()) for side in sides]
+        if cuts := [(widths[at % 4], size, at) for at, size in enumerate(smaller) if size >= k]:
+            side = sides[max(cuts)[2]]
+            check(rows[side])
+            check(rows[~side])
+        else:
+            assert (bands[rows] == np.r_[part.min(axis=0), part.max(axis=0)]).all()
+
+    check(np.arange(len(values)))

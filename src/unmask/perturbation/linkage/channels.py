@@ -48,9 +48,9 @@ class Axis:
 
     def mass_near(self, points: Floats, sigma: float) -> Floats:
         """The same, with each person weighed by a Gaussian bell of height 1 around the point."""
-        start, step, histogram = self._histogram
-        merged = 2 ** int(np.clip(np.log2(sigma / step / 8), 0, 10))
-        cells = histogram.reshape(-1, merged).sum(axis=1)
+        start, step, histograms = self._histograms
+        level = int(min(max(np.log2(sigma / step / 8), 0), len(histograms) - 1))
+        merged, cells = 2**level, histograms[level]
         reach = int(min(6 * sigma / (step * merged), 200)) + 1
         bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) * (step * merged / sigma)) ** 2)
         smooth = np.convolve(cells, bell)
@@ -58,12 +58,14 @@ class Axis:
         return np.asarray(np.interp(at, np.arange(len(smooth)), smooth))
 
     @cached_property
-    def _histogram(self) -> tuple[float, float, Floats]:
+    def _histograms(self) -> tuple[float, float, list[Floats]]:
+        """The start, the finest step, and the shares in cells of 1, 2, 4... such steps."""
         places = self.places[1:]
         step = float(np.ptp(places) or 1) / (HISTOGRAM_CELLS - 1)
         cells = np.rint((places - places.min()) / step).astype(int)
         counts = np.bincount(cells, self.column.counts[1:], HISTOGRAM_CELLS)
-        return places.min() - step / 2, step, counts / len(self.column.codes)
+        merged = (counts.reshape(-1, 2**level).sum(axis=1) for level in range(11))
+        return places.min() - step / 2, step, [each / len(self.column.codes) for each in merged]
 
 
 @dataclass(frozen=True, eq=False)

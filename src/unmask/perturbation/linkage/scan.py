@@ -62,16 +62,15 @@ class Index:
         costs, best = np.full((len(queries), kept), np.inf), np.full((len(queries), kept), -1)
         work = 0
         for rows in np.split(self.rows, range(CHUNK, len(self.rows), CHUNK)):
-            padded = np.pad(rows, (0, -len(rows) % BLOCK), "edge")
-            cells = np.array([self._cells(each, padded, self.of_people) for each in channels])
-            blocks = cells.reshape(len(channels), 4, -1, BLOCK)
+            blocks = _blocked(np.array([self._cells(c, rows, self.of_people) for c in channels]))
             envelopes = blocks.min(axis=3)
-            envelopes[:, 1] = blocks[:, 1].max(axis=2)
-            blocks = np.ascontiguousarray(blocks.transpose(2, 0, 1, 3))
+            envelopes[..., 1] = blocks[:, :, 1].max(axis=2)
+            envelopes = _blocked(envelopes.transpose(1, 2, 0))
+            bounds = np.empty(len(envelopes) * BLOCK)
             members = self.classes[rows]
             work += _scan(
                 *(asked, blocks, envelopes, settings, tables, members, self.sizes),
-                *(limits, skipped, costs, best, tied, np.empty(len(blocks)), np.empty(BLOCK)),
+                *(limits, skipped, costs, best, tied, bounds, np.empty(BLOCK)),
             )
         representative = np.empty(len(self.sizes), np.int64)
         representative[self.classes[self.rows]] = self.rows
@@ -107,6 +106,12 @@ def link_costs(channels: Sequence[Channel], people: Ints, rows: Ints) -> Floats:
     return np.asarray(sum(costs))
 
 
+def _blocked(cells: Floats) -> Floats:
+    """From (channels, 4, any) to (blocks, channels, 4, BLOCK). The last one fills its block."""
+    padded = np.pad(cells, [(0, 0), (0, 0), (0, -cells.shape[2] % BLOCK)], "edge")
+    return np.ascontiguousarray(padded.reshape(len(cells), 4, -1, BLOCK).transpose(2, 0, 1, 3))
+
+
 def _information(channel: Channel) -> float:
     """Roughly, the bits that the column gives away."""
     shares = channel.released.shares
@@ -127,23 +132,32 @@ def _alike_together(rows: Ints, columns: Sequence[Column], bits: list[float]) ->
 
 
 @subroutine
-def _add_costs(
-    total: Floats, query: Floats, cells: Floats, settings: Floats, tables: Floats, at: int
+def _costs(
+    total: Floats,
+    queries: Floats,
+    query: int,
+    cells: Floats,
+    block: int,
+    settings: Floats,
+    tables: Floats,
 ) -> None:
-    """Add the costs of column `at` for each of some rows, or envelopes of rows."""
-    low, high, inside, outside = query[at, 0], query[at, 1], query[at, 2], query[at, 3]
-    least, scale, ceiling = query[at, 4], settings[at, 0], settings[at, 1]
-    if scale == 0:
-        for row in range(len(total)):
-            code = cells[at, 0, row]
-            total[row] += tables[int(low + code)] if code == cells[at, 1, row] else least
-        return
-    for row in range(len(total)):
-        gap = max(max(cells[at, 0, row] - high, low - cells[at, 1, row]), 0.0)
-        miss = min(gap * scale, NEVER)
-        within = NEVER if gap > 0 else inside + cells[at, 2, row]
-        beside = outside + cells[at, 3, row] + miss * miss
-        total[row] += max(min(min(within, beside), ceiling), least)
+    """The costs of a block of rows, or of envelopes. Views would cost more than the arithmetic."""
+    for row in range(BLOCK):
+        total[row] = 0.0
+    for at in range(len(settings)):
+        low, high = queries[query, at, 0], queries[query, at, 1]
+        inside, outside = queries[query, at, 2], queries[query, at, 3]
+        least, scale, ceiling = queries[query, at, 4], settings[at, 0], settings[at, 1]
+        if scale == 0:
+            for row in range(BLOCK):
+                code = cells[block, at, 0, row]
+                total[row] += tables[int(low + code)] if code == cells[block, at, 1, row] else least
+            continue
+        for row in range(BLOCK):
+            gap = max(max(cells[block, at, 0, row] - high, low - cells[block, at, 1, row]), 0.0)
+            miss, within = min(gap * scale, NEVER), inside + cells[block, at, 2, row]
+            beside = outside + cells[block, at, 3, row] + miss * miss
+            total[row] += max(min(min(NEVER if gap > 0 else within, beside), ceiling), least)
 
 
 @kernel
@@ -168,10 +182,10 @@ def _scan(
         own, scoring = limits[query], skipped[query] >= 0
         if scoring and best[query, last] >= 0:
             continue
-        for block in range(len(blocks)):
-            bounds[block] = 0.0
-        for at in range(columns):
-            _add_costs(bounds, queries[query], envelopes, settings, tables, at)
+        for group in range(len(envelopes)):
+            _costs(total, queries, query, envelopes, group, settings, tables)
+            for row in range(BLOCK):
+                bounds[group * BLOCK + row] = total[row]
         work += len(blocks) * columns
         start = 0
         for block in range(len(blocks)):
@@ -181,10 +195,7 @@ def _scan(
             limit = own if scoring else min(costs[query, last], costs[query, 0] + NEGLIGIBLE)
             if bounds[block] > limit + TIE:
                 continue
-            for row in range(BLOCK):
-                total[row] = 0.0
-            for at in range(columns):
-                _add_costs(total, queries[query], blocks[block], settings, tables, at)
+            _costs(total, queries, query, blocks, block, settings, tables)
             work += BLOCK * columns
             for row in range(min(BLOCK, len(members) - block * BLOCK)):
                 cost, member = total[row], members[block * BLOCK + row]
