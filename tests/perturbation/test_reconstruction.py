@@ -12,6 +12,7 @@ from unmask.perturbation.reconstruction import (
     histograms,
     reassign,
     reconstruct,
+    reconstruct_all,
 )
 
 
@@ -35,6 +36,12 @@ def test_the_masses_return(noise, boolean):
     shares, _ = reconstruct(noisy, noise, 1)
     assert shares.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert shares[:, -3:].sum(axis=1) == pytest.approx([0.3, 0.8], abs=0.04)
+
+
+def test_tables_do_not_affect_each_other(boolean):
+    tables = np.split(AdditiveNoise(1, "gaussian", 0).fit_transform(boolean), [50, 900])
+    alone = np.vstack([reconstruct(each, "gaussian", 1)[0] for each in tables])
+    assert reconstruct_all(tables, "gaussian", 1)[0] == pytest.approx(alone)
 
 
 def test_stopping_beats_both_not_starting_and_not_stopping():

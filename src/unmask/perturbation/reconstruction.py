@@ -3,7 +3,7 @@
 Columns are scaled to [0, 1] by their range, which is published along with the noise.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -50,16 +50,18 @@ def reconstruct(noisy: Floats, noise: Noise, level: float) -> tuple[Floats, Ints
 
     The steps double for as long as that makes held-out noisy values more likely.
     """
+    return reconstruct_all([noisy], noise, level)
+
+
+def reconstruct_all(tables: Iterable[Floats], noise: Noise, level: float) -> tuple[Floats, Ints]:
+    """The same for the columns of several tables in turn, at little more than the cost of one."""
     edges, channel = _channel(noise, level)
-    bins = np.searchsorted(edges, as_matrix(noisy))
-    columns = bins.shape[1]
-    # (columns, folds, noisy bins). The first fold holds nothing out, and so gives the result.
-    parts = [bins[:0], *(bins[fold::FOLDS] for fold in range(FOLDS))]
-    held_out = np.stack([_counts(part, NOISY_BINS) for part in parts], axis=1)
+    held_out = np.concatenate([_by_fold(edges.searchsorted(as_matrix(each))) for each in tables])
+    columns = len(held_out)
     training = held_out.sum(axis=1, keepdims=True) - held_out
     observed = training / np.maximum(training.sum(axis=2, keepdims=True), 1)
     result, steps = _flat(columns), np.zeros(columns, np.int64)
-    running, shares = np.arange(columns), _flat(columns, len(parts))
+    running, shares = np.arange(columns), _flat(columns, 1 + FOLDS)
     before = np.full(columns, -np.inf)
     for done, checkpoint in zip([0, *CHECKPOINTS], CHECKPOINTS, strict=False):
         flat, seen = shares.reshape(-1, len(CENTRES)), observed[running].reshape(-1, NOISY_BINS)
@@ -95,6 +97,12 @@ def _channel(noise: Noise, level: float) -> tuple[Floats, Floats]:
     gaps = (edges - inside[..., None]) / sigma
     below = np.clip(gaps / 12**0.5 + 0.5, 0, 1) if noise == "uniform" else ndtr(gaps)
     return edges, np.diff(below.mean(axis=1), axis=1, prepend=0, append=1)
+
+
+def _by_fold(bins: Ints) -> Floats:
+    """(columns, folds, noisy bins). The first fold holds nothing out, and so gives the result."""
+    parts = [bins[:0], *(bins[fold::FOLDS] for fold in range(FOLDS))]
+    return np.stack([_counts(part, NOISY_BINS) for part in parts], axis=1)
 
 
 def _flat(*shape: int) -> Floats:

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from unmask.arrays import Floats, Ints
 from unmask.perturbation.folds import margin_of, split
-from unmask.perturbation.matrices import as_matrix
+from unmask.perturbation.matrices import as_matrix, single
 from unmask.perturbation.mechanisms import NOISES, AdditiveNoise, Noise
 from unmask.perturbation.reconstruction import (
     CENTRES,
@@ -20,6 +20,7 @@ from unmask.perturbation.reconstruction import (
     histograms,
     reassign,
     reconstruct,
+    reconstruct_all,
 )
 from unmask.seeding import stream
 
@@ -96,18 +97,20 @@ def _accuracies(
 ) -> Iterator[tuple[str, float]]:
     """Of both models, after reconstructing each class's columns if there is noise to `undo`."""
     classes, sizes = np.unique(labels, return_counts=True)
-    train, evidence = train.copy(), []
-    for label, size in zip(classes, sizes, strict=True):
-        members = labels == label
-        if undo:
-            shares, _ = reconstruct(train[members], *undo)
-            train[members] = reassign(train[members], shares)
-        else:
-            shares = histograms(train[members])
+    groups = [train[labels == label] for label in classes]
+    if undo:
+        by_class, train = np.split(reconstruct_all(groups, *undo)[0], len(groups)), train.copy()
+        for label, group, shares in zip(classes, groups, by_class, strict=True):
+            train[labels == label] = reassign(group, shares)
+    else:
+        by_class = list(map(histograms, groups))
+    evidence = []
+    for shares, size in zip(by_class, sizes, strict=True):
         smoothed = np.log((shares * size + 0.5) / (size + 0.5 * len(CENTRES)))
         evidence.append(np.log(size) + smoothed[np.arange(len(shares)), bin_of(test)].sum(axis=1))
     yield "naive-bayes", float(np.mean(classes[np.argmax(evidence, axis=0)] == answers))
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        tree = DecisionTreeClassifier(min_samples_leaf=5, random_state=0).fit(train, labels)
-        guesses = tree.predict(test)
+        tree = DecisionTreeClassifier(min_samples_leaf=5, random_state=0)
+        tree.fit(single(train), labels, check_input=False)
+        guesses = tree.predict(single(test), check_input=False)
     yield "tree", float(np.mean(guesses == answers))
