@@ -1,6 +1,8 @@
+import numba
 import numpy as np
 import pytest
 from scipy.linalg import orthogonal_procrustes
+from sklearn.decomposition import FastICA
 
 from unmask.errors import UnmaskError
 from unmask.perturbation import (
@@ -16,7 +18,8 @@ from unmask.perturbation import (
     snap,
     strict_guarantee,
 )
-from unmask.perturbation.attacks.annealing import Landscape
+from unmask.perturbation.attacks.annealing import Landscape, _multiply, _padded
+from unmask.perturbation.attacks.ica import TOLERANCE, unmixing
 from unmask.perturbation.attacks.likelihood import refine
 from unmask.perturbation.attacks.records import regression
 from unmask.perturbation.attacks.spectral import estimate_noise_variance, spectral_filter
@@ -28,6 +31,8 @@ from unmask.perturbation.matrices import (
     random_rotations,
     z_scores,
 )
+
+_multiply_compiled = numba.njit(lambda *arguments: _multiply(*arguments))
 
 
 def release(truth, sigma=0, seed=0):
@@ -50,6 +55,13 @@ def test_ica_separates_independent_sources(rng):
     # A uniform column is its own mirror image, so its sign cannot be known.
     estimate[:, 0] *= np.sign(estimate[:, 0] @ truth[:, 0])
     assert plain_guarantee(truth, estimate).max() < 0.04
+
+
+def test_unmixing_matches_scikit_learn(rng):
+    white = np.linalg.svd(centred(rng.exponential(size=(900, 5))), full_matrices=False)[0] * 30
+    start = rng.standard_normal((5, 5))
+    expected = FastICA(whiten=False, w_init=start, tol=TOLERANCE).fit(white).components_
+    assert unmixing(white, start) == pytest.approx(expected, abs=1e-4)
 
 
 def test_marginals_breaks_dependent_columns_that_ica_cannot(iris):
@@ -90,6 +102,15 @@ def test_counted_ranks_give_the_misfit_of_a_sort(skewed, rng):
     expected = np.mean((np.sort(rotations @ skewed.T) - quantiles) ** 2, axis=2)
     assert found == pytest.approx(expected, rel=0.1, abs=1e-3)
     assert rotations @ rotations.mT == pytest.approx(np.stack([np.eye(5)] * 2), abs=1e-4)
+
+
+@pytest.mark.parametrize("transpose", [False, True])
+@pytest.mark.parametrize("shape", [(1, 1, 1), (7, 40, 16), (33, 5, 17)])
+def test_tiled_products_match_numpy(shape, transpose, rng):
+    left, right = rng.standard_normal(shape[:2]), rng.standard_normal(shape[1:])
+    out = _padded(np.ones(shape[::2]))
+    _multiply_compiled(_padded(left.T if transpose else left), transpose, _padded(right), out)
+    assert out == pytest.approx(_padded(left @ right), abs=1e-4)
 
 
 def test_procrustes_matches_scipy_and_beats_least_squares(skewed):

@@ -21,7 +21,7 @@ def of_correlation(correlation: Floats) -> Floats:
 
 def plain_guarantee(original: ArrayLike, estimate: ArrayLike) -> Floats:
     """Chen and Liu's: each column against the estimate's column in the same place."""
-    correlations = _correlations(original, estimate)
+    correlations = correlations_of(original, estimate)
     if correlations.shape[0] != correlations.shape[1]:
         raise UnmaskError("The estimate has another number of columns. Use strict_guarantee.")
     return of_correlation(correlations.diagonal())
@@ -29,7 +29,11 @@ def plain_guarantee(original: ArrayLike, estimate: ArrayLike) -> Floats:
 
 def strict_guarantee(original: ArrayLike, estimate: ArrayLike) -> Floats:
     """Each column against whichever column of the estimate, with either sign, is closest."""
-    return of_correlation(np.abs(_correlations(original, estimate)).max(axis=1))
+    return of_closest(correlations_of(original, estimate))
+
+
+def of_closest(correlations: Floats) -> Floats:
+    return of_correlation(np.abs(correlations).max(axis=1))
 
 
 def exact_share(original: Floats, estimate: Floats) -> float:
@@ -37,7 +41,7 @@ def exact_share(original: Floats, estimate: Floats) -> float:
     return float(np.mean(np.abs(estimate - original) < EXACT))
 
 
-def _correlations(original: ArrayLike, estimate: ArrayLike) -> Floats:
+def correlations_of(original: ArrayLike, estimate: ArrayLike) -> Floats:
     """(original columns, estimated columns). A constant estimate is unrelated to everything."""
     truth, guess = as_matrix(original, "The original"), as_matrix(estimate, "The estimate")
     if len(truth) != len(guess):

@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from threadpoolctl import ThreadpoolController
 
 from unmask.arrays import Floats
 from unmask.perturbation.folds import Fold, Target
@@ -19,6 +20,8 @@ from unmask.perturbation.folds import Fold, Target
 MAX_KERNEL_RECORDS = 2000
 # Rounding may still break a tie in distance, for kNN and k-means.
 SAME_SCORE = 0.01
+# Found once, since that takes longer than most fits.
+OPENMP = ThreadpoolController().select(user_api="openmp")
 
 
 class Model(NamedTuple):
@@ -69,6 +72,7 @@ def fold_score(
         firsts = np.unique(target[train], return_index=True)[1]
         train = np.concatenate([train[firsts], np.delete(train, firsts)])[: model.max_records]
     estimator = model.build(original[train], target[train], seed % 2**32)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
+    # OpenMP's limit holds only in the thread that sets it.
+    with OPENMP.limit(limits=1), config_context(assume_finite=True, skip_parameter_validation=True):
         guess = estimator.fit(records[train], target[train]).predict(records[fold.test])
         return float(METRICS[model.metric](target[fold.test], guess))

@@ -15,8 +15,7 @@ from unmask.perturbation.attacks.knowledge import Covariance, Distributions, Not
 from unmask.perturbation.attacks.pairing import pair_records
 from unmask.perturbation.attacks.registry import ATTACKS
 from unmask.perturbation.attacks.snapping import snap
-from unmask.perturbation.convergence import unconverged_is_fine
-from unmask.perturbation.guarantee import exact_share, plain_guarantee, strict_guarantee
+from unmask.perturbation.guarantee import correlations_of, exact_share, of_closest, of_correlation
 from unmask.perturbation.matrices import as_matrix, varies, z_scores
 from unmask.perturbation.mechanisms import GeometricPerturbation
 from unmask.perturbation.optimiser import choose_rotation
@@ -74,13 +73,12 @@ def privacy_table(
     if unknown := set(attacks) - set(ATTACKS):
         raise UnmaskError(f"There is no attack {min(unknown)!r}. Choose from {', '.join(ATTACKS)}.")
     releases = list(_releases(truth, study, seed, attacks, rotations or {}))
-    with unconverged_is_fine():
-        results = parallel_map(
-            lambda release: list(_attack(truth, release, attacks, study, seed)),
-            releases,
-            threads,
-            progress,
-        )
+    results = parallel_map(
+        lambda release: list(_attack(truth, release, attacks, study, seed)),
+        releases,
+        threads,
+        progress,
+    )
     rows = pd.DataFrame([row for result in results for row in result])
     groups = rows.groupby(KEY, sort=False)
     table = groups[MEASURES].mean()
@@ -114,8 +112,9 @@ def score(truth: Floats, estimate: Floats, knowledge: Nothing) -> dict[str, Any]
     varying, each = varies(truth), np.ones(truth.shape[1])
     if not varying.any():
         raise UnmaskError("Nearly all rows are the same, so no attack can be scored. Add others.")
-    each[varying] = strict = strict_guarantee(truth[:, varying], estimate)
-    plain = plain_guarantee(truth[:, varying], estimate[:, varying])
+    correlations = correlations_of(truth[:, varying], estimate)
+    each[varying] = strict = of_closest(correlations)
+    plain = of_correlation(correlations[:, varying].diagonal())
     seen = knowledge.seen_values()
     exact = exact_share(truth, estimate if seen is None else snap(estimate, seen))
     measures = strict.min(), strict.mean(), plain.min(), plain.mean(), exact

@@ -1,17 +1,17 @@
 """What models lose when they are trained and tested on perturbed records."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
+from sklearn.exceptions import ConvergenceWarning
 
 from unmask.arrays import Floats
 from unmask.errors import UnmaskError
 from unmask.parallel import parallel_map
-from unmask.perturbation.convergence import unconverged_is_fine
 from unmask.perturbation.folds import Fold, margin_of, split
 from unmask.perturbation.matrices import as_matrix
 from unmask.perturbation.mechanisms import GeometricPerturbation, Scaling
@@ -59,17 +59,16 @@ def utility_table(
             return [fold_score(available[n], records, scaled, labels, fold, seed) for n in names]
 
         releases = _releases(scaled, fold, study, stream(seed, "utility", number))
-        # OpenMP's limit holds only in the thread that sets it.
-        with threadpool_limits(1, "openmp"):
-            original = scores(scaled)
-            return [
-                {**key, "model": n, "metric": available[n].metric, "original": a, "perturbed": b}
-                for key, released in releases
-                for n, a, b in zip(names, original, scores(released), strict=True)
-            ]
+        original = scores(scaled)
+        return [
+            {**key, "model": n, "metric": available[n].metric, "original": a, "perturbed": b}
+            for key, released in releases
+            for n, a, b in zip(names, original, scores(released), strict=True)
+        ]
 
-    # k-means finds fewer clusters than asked when there are fewer distinct records.
-    with unconverged_is_fine():
+    # k-means finds fewer clusters than asked when there are fewer distinct records. Filters
+    # are shared by all threads, so this comes before any starts.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         folds = enumerate(split(labels, study.folds, seed))
         rows = [row for rows in parallel_map(run, folds, threads, progress) for row in rows]
     return _over_folds(pd.DataFrame(rows))

@@ -32,17 +32,17 @@ def _signs(scores: Floats, axes: Floats, quantiles: Floats) -> Floats:
         ordered = np.sort((axes * signs[:, None]) @ scores, axis=2)
         return ordered.reshape(len(signs), -1) @ quantiles.ravel()
 
-    best = overlap(signs)
+    # For each start, how many flips are left to try before none can help.
+    best, untried = overlap(signs), np.full(starts, columns)
     while True:
-        improved = False
         for axis in np.roll(np.arange(columns), -LEADING):
-            flipped = signs.copy()
+            if not len(live := np.flatnonzero(untried)):
+                return np.asarray(signs[best.argmax()])
+            flipped = signs[live]
             flipped[:, axis] *= -1
             tried = overlap(flipped)
-            better = tried > best * (1 + 1e-6)
-            signs[better], best[better] = flipped[better], tried[better]
-            improved |= bool(better.any())
-        if not improved:
-            return np.asarray(signs[best.argmax()])
+            better = tried > best[live] * (1 + 1e-6)
+            signs[live[better]], best[live[better]] = flipped[better], tried[better]
+            untried[live] = np.where(better, columns, untried[live]) - 1
         leaders = np.argsort(-best, kind="stable")[: (len(best) + 1) // 2]
-        signs, best = signs[leaders], best[leaders]
+        signs, best, untried = signs[leaders], best[leaders], untried[leaders]

@@ -13,10 +13,15 @@ def snap(estimate: Floats, seen: Floats) -> Floats:
 
     A cell that is far from all of them is left alone, as it holds a value that was not seen.
     """
-    nearest = estimate.T.copy()
-    for column, known in zip(nearest, seen.T, strict=True):
-        values = np.unique(known)
-        if 2 * len(values) <= len(known):
-            column[:] = values[np.searchsorted((values[1:] + values[:-1]) / 2, column)]
-    gaps = np.abs(nearest - estimate.T)
-    return np.where(gaps <= REACH * np.median(gaps, axis=1, keepdims=True), nearest, estimate.T).T
+    snapped, ordered = estimate.T.copy(), np.sort(seen.T)
+    firsts = np.diff(ordered, prepend=-np.inf) > 0
+    discrete = np.flatnonzero(2 * firsts.sum(axis=1) <= len(seen))
+    columns, nearest = snapped[discrete], snapped[discrete]
+    for column, at in zip(nearest, discrete, strict=True):
+        values = ordered[at, firsts[at]]
+        column[:] = values[((values[1:] + values[:-1]) / 2).searchsorted(column)]
+    gaps, middle = np.abs(nearest - columns), [(len(estimate) - 1) // 2, len(estimate) // 2]
+    # A sort is several times as fast as `np.median`.
+    median = np.sort(gaps)[:, middle].mean(axis=1, keepdims=True)
+    snapped[discrete] = np.where(gaps <= REACH * median, nearest, columns)
+    return snapped.T
