@@ -58,7 +58,7 @@ def defend(
             release, defence.strength, context, **mechanism.options
         )
         source = source[step]
-    release = replace(release, offsets=np.unique(release.offsets))
+    release = replace(release, offsets=release.offsets[np.r_[True, release.lengths > 0]])
     pair = codes(release.trace, person[source])
     most = np.lexsort((-np.bincount(pair)[pair], release.trace))[release.offsets[:-1]]
     owner = person[source[most]]

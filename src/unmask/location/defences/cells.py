@@ -29,7 +29,8 @@ def _lattice(coordinates: Floats, metres: float) -> tuple[Floats, Floats, float,
     height = 180 / rows
     row = np.floor((coordinates[:, 0] + 90) / height).clip(0, rows - 1)
     columns = np.rint(2 * rows * np.sin(np.radians((row + 0.5) * height)))
-    return row, np.floor((coordinates[:, 1] + 180) / 360 * columns) % columns, height, 360 / columns
+    column = np.floor((coordinates[:, 1] + 180) / 360 * columns)
+    return row, column - columns * np.floor(column / columns), height, 360 / columns
 
 
 def places_of(release: Traces, metres: float = PLACE_METRES) -> Ints:

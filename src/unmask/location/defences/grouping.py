@@ -44,7 +44,7 @@ def defend(
     for alone in (False, True):
         release, step = cut(release, alone & (group < 0), context.rng)
         source, group = source[step], group[step]
-        waiting = np.unique(release.trace[group < 0])
+        waiting = np.flatnonzero(np.bincount(release.trace[group < 0]))
         rest = release.take(waiting)
         at = release.offsets[waiting][rest.trace] + positions(rest.lengths)
         for reach in REACHES:
@@ -66,7 +66,7 @@ def defend(
         if release.times is not None:
             clock = _clock(release.times) * 24 / (2 * np.pi * hours)
             values = np.column_stack([values, clock, release.times / DAY / days])
-        for length in np.unique(release.lengths[release.trace]):
+        for length in np.flatnonzero(np.bincount(release.lengths[release.trace])):
             at = np.flatnonzero(release.lengths[release.trace] == length)
             whole, first = values[at].reshape(len(at) // length, -1), at[::length]
             person = context.person[source[first]]
@@ -78,7 +78,7 @@ def defend(
 
 def admitted(group: Ints, person: Ints, people: int) -> Bools:
     """The most members that leave nobody with more than one in `people` of their group."""
-    nth = pd.Series(group).groupby(codes(group, person)).cumcount().to_numpy()
+    nth = pd.Series(group).groupby(combine(group, person), sort=False).cumcount().to_numpy()
     # Members are let in by rounds, each person's nth in round n, while rounds average `people`.
     rounds, round_of, sizes = np.unique(group << 32 | nth, return_inverse=True, return_counts=True)
     surplus = pd.Series(sizes - people).groupby(rounds >> 32).cumsum().to_numpy()
@@ -115,7 +115,7 @@ def _bins(traces: Traces, metres: float, hours: float, days: float) -> Iterator[
 def _alike(traces: Traces, *bins: Ints) -> Ints:
     """A code for each trace, shared by those whose points fall in the same bins in turn."""
     sums = np.r_[0, np.cumsum(combine(positions(traces.lengths), *bins))]
-    return codes(traces.lengths, np.diff(sums[traces.offsets]))
+    return codes(combine(traces.lengths, np.diff(sums[traces.offsets])))
 
 
 def _typical(release: Traces, group: Ints, lattice: float) -> Traces:
