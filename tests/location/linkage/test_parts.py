@@ -96,6 +96,19 @@ def test_overlap_is_scikit_learn_s_naive_bayes():
     np.testing.assert_allclose(np.diff(found.scores), np.diff(expected), atol=1e-4)
 
 
+@pytest.mark.parametrize("length", [1, 24, 200])
+@pytest.mark.parametrize("prior", [0, 1])
+def test_a_long_search_lists_what_a_stable_sort_does(length, prior):
+    rng = np.random.default_rng(5)
+    # Whole numbers make many ties. The cells run from nearly empty to crowded.
+    index = rng.poisson(np.linspace(0, 0.8, 30)[:, None] ** 2, (30, 700)).astype(float)
+    queries = rng.poisson(np.linspace(0, 1, 60)[:, None], (60, 30)).astype(float)
+    priors = prior * rng.integers(-3, 0, 700).astype(float)
+    found = Product(sparse.csr_array(queries), sparse.csr_array(index), priors).shortlist(length)
+    scores = queries @ index + np.outer(queries.sum(axis=1), priors)
+    np.testing.assert_array_equal(found.candidates, (-scores).argsort(stable=True)[:, :length])
+
+
 def test_cells_are_100_metres_anywhere():
     rng = np.random.default_rng(2)
     points = np.r_[rng.uniform((-89, -180), (89, 180), (500, 2)), [[10, 180], [10, -180]]]

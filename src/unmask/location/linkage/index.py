@@ -14,12 +14,13 @@ from unmask.location.linkage.outcomes import Outcomes, Shortlist
 from unmask.location.traces import Traces
 from unmask.scoring.ranking import TIE_TOLERANCE
 
-type Rows = tuple[Ints, NDArray[np.uint32], Floats]
+type Rows = tuple[Ints, NDArray[np.uint32], NDArray[np.floating]]
 type Index = tuple[Rows, Ints, NDArray[np.float32]]
 type Scores = NDArray[np.floating]
 
 CROWDED = 0.15
 STRETCH = 64
+PEAKS = 128
 
 
 def count_cells(
@@ -75,59 +76,97 @@ class Product:
         shape = self.queries.shape[0], min(length, len(self.prior))
         found = Shortlist(np.full(shape, -1), np.full(shape, -np.inf))
         # Single precision doubles the speed, and a list is scored again anyway.
-        scores = np.empty(len(self.prior), np.float32)
-        _shortlist(*self._arrays(), self.prior, scores, found.candidates, found.scores)
+        work = np.empty(len(self.prior), np.float32), np.empty(PEAKS, np.float32)
+        _shortlist(*self._arrays(), *work, found.candidates, found.scores)
         return found
 
     def outcomes(self, truth: sparse.csr_array) -> Outcomes:
         """Where the right candidates rank among all."""
         counts = np.zeros((3, truth.shape[0]), np.int64)
         right = truth.indptr.astype(np.int64), truth.indices.astype(np.int64)
-        _rank(*self._arrays(), self.prior, np.empty(len(self.prior)), *right, counts)
+        _rank(*self._arrays(), np.empty(len(self.prior)), *right, counts)
         return Outcomes(*counts)
 
-    def _arrays(self) -> tuple[Rows, Index]:
+    def _arrays(self) -> tuple[Rows, Index, Floats]:
         """Cells that many candidates hold become dense rows, which are added as vectors."""
         held = np.diff(self.index.indptr)
         crowded = held > len(self.prior) * CROWDED
         dense = self.index[np.flatnonzero(crowded)].astype(np.float32).toarray()
         row = np.where(crowded, np.cumsum(crowded) - 1, -1)
-        return _rows(self.queries), (_rows(self.index), row, dense)
+        prior = self.prior if self.prior.any() else self.prior[:0]
+        return _rows(self.queries), (_rows(self.index, np.float32), row, dense), prior
 
 
-def _rows(matrix: sparse.csr_array) -> Rows:
+def _rows(matrix: sparse.csr_array, kind: type = float) -> Rows:
     # One signature means one compilation, and unsigned indices need no check for wrapping.
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
+    starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
+    return starts, columns, matrix.data.astype(kind, copy=False)
 
 
 @subroutine
 def _score(queries: Rows, index: Index, prior: Floats, query: int, scores: Scores) -> None:
     starts, cells, weights = queries
     (firsts, holders, values), rows, dense = index
-    total = 0.0
+    total, crowded = 0.0, 0
     for entry in range(starts[query], starts[query + 1]):
         total += weights[entry]
+        crowded += rows[cells[entry]] >= 0
     for candidate in range(len(scores)):
-        scores[candidate] = total * prior[candidate]
+        scores[candidate] = total * prior[candidate] if len(prior) else 0
+    # Dense rows wait until they are four, and the scores are then read and written once.
+    a = b = c = waiting = 0
+    of_a = of_b = of_c = zero = scores.dtype.type(0)
     for entry in range(starts[query], starts[query + 1]):
         cell, weight = np.int64(cells[entry]), scores.dtype.type(weights[entry])
-        if rows[cell] >= 0:
-            row = dense[rows[cell]]
-            for candidate in range(len(scores)):
-                scores[candidate] += weight * row[candidate]
+        row = rows[cell]
+        if row >= 0:
+            waiting += 1
+            if waiting % 4 and waiting < crowded:
+                a, b, c, of_a, of_b, of_c = row, a, b, weight, of_a, of_b
+                continue
+            for at in range(len(scores)):
+                some = weight * dense[row, at] + of_a * dense[a, at]
+                scores[at] += some + of_b * dense[b, at] + of_c * dense[c, at]
+            a = b = c = 0
+            of_a = of_b = of_c = zero
         else:
             for held in range(np.uint64(firsts[cell]), np.uint64(firsts[cell + 1])):
-                scores[holders[held]] += weight * np.float32(values[held])
+                scores[holders[held]] += weight * values[held]
+
+
+@subroutine
+def _floor(scores: Scores, peaks: Scores, length: int) -> float:
+    """A score below the best `length`: that many interleaved parts have a higher peak."""
+    floor = -1e300
+    if len(scores) >= PEAKS:
+        for at in range(len(peaks)):
+            peaks[at] = scores[at]
+        for part in range(1, min(len(scores) // PEAKS, PEAKS)):
+            for at in range(len(peaks)):
+                peaks[at] = max(peaks[at], scores[np.uint64(part * PEAKS + at)])
+        for peak in peaks:
+            if peak > floor:
+                reached = 0
+                for at in range(len(peaks)):
+                    reached += peaks[at] >= peak
+                floor = peak if reached >= length else floor
+    return floor - 1e-3 * (1 + abs(floor))
 
 
 @kernel
 def _shortlist(
-    queries: Rows, index: Index, prior: Floats, scores: Scores, found: Ints, best: Floats
+    queries: Rows,
+    index: Index,
+    prior: Floats,
+    scores: Scores,
+    peaks: Scores,
+    found: Ints,
+    best: Floats,
 ) -> None:
     last = found.shape[1] - 1
     for query in range(len(found)):
         _score(queries, index, prior, query, scores)
-        lowest = -1e300
+        lowest, count = _floor(scores, peaks, last + 1), 0
         for first in range(0, len(scores), STRETCH):
             stretch, higher = scores[first : first + STRETCH], 0
             for at in range(len(stretch)):
@@ -136,13 +175,13 @@ def _shortlist(
             for at in range(len(stretch) if higher else 0):
                 score = stretch[at]
                 if score > lowest:
-                    slot = min(first + at, last)
+                    slot, count = min(count, last), count + 1
                     while slot > 0 and best[query, slot - 1] + TIE_TOLERANCE < score:
                         best[query, slot] = best[query, slot - 1]
                         found[query, slot] = found[query, slot - 1]
                         slot -= 1
                     best[query, slot], found[query, slot] = score, first + at
-                    if first + at >= last:
+                    if count > last:
                         lowest = best[query, last] + TIE_TOLERANCE
 
 
