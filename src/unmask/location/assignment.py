@@ -31,6 +31,15 @@ class AssignedAttack(Attack):
         return self.attack.scores(traces, users) + self.offsets[users]
 
 
+@dataclass(frozen=True, eq=False)
+class Scored(Attack):
+    table: Floats
+    """(traces, users)"""
+
+    def scores(self, traces: Ints, users: slice) -> Floats:
+        return self.table[traces, users]
+
+
 def assign(attack: Attack, release: Ints, quotas: Floats) -> AssignedAttack:
     """Shift the scores until the traces that each user can expect are in proportion to `quotas`."""
     sample = canonical_order(release)[:: -(-len(release) // SAMPLED_TRACES)]
@@ -47,6 +56,9 @@ def assign(attack: Attack, release: Ints, quotas: Floats) -> AssignedAttack:
             np.log(quotas[block]) - logsumexp(attack.scores(sample, block) - demand, axis=0)
             for block in blocks
         ]
+    elif len(sample) == len(release):
+        # Every score is known by now, and ranking need not work it out again.
+        attack = Scored(scores[np.argsort(sample)])
     return AssignedAttack(attack, np.concatenate(offsets))
 
 

@@ -72,9 +72,9 @@ class Forward:
         steps = self._vectors(len(self._tiles) * SYMBOLS_AT_ONCE, len(right), len(left))
         # Likelihoods that outgrow the cache are read once for several pairs of components.
         pairs, regions = min(1 + self._tiles.nbytes // CACHE_BYTES, MOST_PAIRS), left.shape[1]
-        scratch = np.zeros((2, pairs, regions + 1), np.int64)
+        listed, before = np.zeros((2, pairs, regions + 1), np.int64)
         given = left, right, *used, self._tiles, self._spans
-        _fill(*given, *scratch, self._vectors(pairs, regions), steps)
+        _fill(*given, listed, before, self._vectors(pairs, regions), steps)
         return steps
 
     def _vectors(self, *shape: int) -> Floats:

@@ -10,6 +10,7 @@ from scipy.special import softmax
 from scipy.stats import dirichlet_multinomial
 
 from unmask.location import assignment
+from unmask.location.assignment import assign
 from unmask.location.defences.apply import defended_evidence
 from unmask.location.defences.settings import Defence
 from unmask.location.evidence import Evidence
@@ -158,7 +159,10 @@ def test_a_fine_grid_is_attacked_on_fewer_regions_at_no_loss(
 def test_blocks_of_scores_agree_with_the_whole(trials, monkeypatch):
     evidence = trials[0].evidence
     whole = all_scores(evidence)
-    attack = pooled.fit(evidence, MODELS, stream(0))
+    # Those were kept from the assignment step. These are worked out when asked for.
+    made = []
+    monkeypatch.setattr(pooled, "assign", lambda *given: made.append(given[0]) or assign(*given))
+    attack = replace(pooled.fit(evidence, MODELS, stream(0)), attack=made[0])
     monkeypatch.setattr(pooled, "TRACES_AT_ONCE", 10)
     traces = np.arange(400, 0, -7)
     np.testing.assert_allclose(attack.scores(traces, slice(9, 31)), whole[traces, 9:31], atol=1e-11)

@@ -41,7 +41,9 @@ def cluster_posterior(city: City, rng: np.random.Generator) -> Floats:
     for _ in range(SAMPLES):
         chances = sampler.sweep(rng)
         scores = known @ to_known.log_lift(sampler.members() @ weights, reported).T
-        scores += (sinkhorn_offsets(scores.copy(), alike * 1.0) - np.log(alike))[:, None]
+        scores += (sinkhorn_offsets(scores.copy(), alike.astype(np.float64)) - np.log(alike))[
+            :, None
+        ]
         matches = np.exp(scores - scores.max(axis=0)).clip(SMALLEST_CHANCE)
         posterior += chances @ (matches / (alike @ matches)).T.astype(np.float32)
     return posterior[:, kind].astype(np.float64) / SAMPLES

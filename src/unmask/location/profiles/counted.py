@@ -22,8 +22,8 @@ class CountedProfiles(Profiles):
         cls, user: Ints, origin: Ints, destination: Ints, share: Floats, users: int, regions: int
     ) -> CountedProfiles:
         where = user, origin * regions + destination
-        if len(share) > (cells := users * regions**2):
-            # Faster than sorting, where most entries repeat.
+        if 8 * len(share) > (cells := users * regions**2):
+            # Faster than sorting, unless the entries are few.
             dense = np.bincount(user * regions**2 + where[1], share, cells)
             return cls(sparse.csr_array(dense.reshape(users, -1)), regions)
         return cls(sparse.csr_array((share, where), shape=(users, regions**2)), regions)
@@ -57,9 +57,13 @@ class CountedProfiles(Profiles):
 
     def _matrices(self, users: slice) -> tuple[sparse.csr_array, Floats]:
         """The users' shares as one block-diagonal matrix, and (users, regions) row constants."""
-        block = self.shares[users].tocoo()
-        offset = block.row.astype(np.int64) * self.regions
-        where = offset + block.col // self.regions, offset + block.col % self.regions
-        counted = sparse.csr_array((block.data, where), shape=(block.shape[0] * self.regions,) * 2)
+        block = self.shares[users]
+        size = block.shape[0] * self.regions
+        offset = np.repeat(np.arange(0, size, self.regions), np.diff(block.indptr))
+        origins = block.indices // self.regions
+        # Columns ascend within a user, so the entries are already in the order of the new rows.
+        starts = (offset + origins).searchsorted(np.arange(size + 1))
+        destinations = offset + (block.indices - origins * self.regions)
+        counted = sparse.csr_array((block.data, destinations, starts), shape=(size, size))
         rest = (1 - counted.sum(axis=1)).clip(0) / self.regions
         return counted, rest.reshape(-1, self.regions)
