@@ -24,8 +24,8 @@ STRIDE = 2.0
 MOMENTUM = 0.95
 STAGE_STEPS = 50
 REPLACED_SHARE = 1 / 8
-# The part of a matrix product that is summed in registers.
-ROWS, LANES = 7, 16
+# The part of a matrix product that is summed in registers. More rows would not fit in AVX2's.
+ROWS, LANES = 5, 16
 
 type Tally = tuple[Any, Any, Any, Any]
 """Room for each cell's bin, and for each bin's count, sum of lower quantiles and mean quantile."""
