@@ -64,7 +64,9 @@ def ratios(
         point = np.repeat(points.offsets[asked], lengths[part]) + positions(lengths[part])
         starts = np.r_[0, np.cumsum(lengths[part])]
         found = _aligned(len(point), width)
-        _add(*given, asked, held, starts, found, nothing, nothing, nothing)
+        # Pairs of one profile go together, so that it stays in the cache.
+        order = np.argsort(held)
+        _add(*given, asked[order], held[order], starts[order], found, nothing, nothing, nothing)
         yield Block(part, starts, point, found)
 
 

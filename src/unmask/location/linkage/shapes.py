@@ -81,13 +81,19 @@ def _fit(gaps: Floats, offsets: Ints, released: Floats, fits: Floats) -> None:
     """Try each point as the first sighting, and count the points that lie at each gap from it."""
     for trace in range(len(fits)):
         first, end = offsets[trace], offsets[trace + 1]
+        passed = first
         for anchor in range(first, end):
             fit = 1.0
             for gap in range(len(gaps)):
                 x, y = released[anchor, 0] + gaps[gap, 0], released[anchor, 1] + gaps[gap, 1]
                 z = released[anchor, 2] + gaps[gap, 2]
                 low, high = first, end
-                if not released[first, 0] - 1 < x < released[end - 1, 0] + 1:
+                if gap == 0:
+                    # Most anchors fail here, and this search only ever moves on.
+                    while passed < end and released[passed, 0] <= x - 1:
+                        passed += 1
+                    low = high = passed
+                elif not released[first, 0] - 1 < x < released[end - 1, 0] + 1:
                     low = end
                 while low < high:
                     middle = (low + high) >> 1
