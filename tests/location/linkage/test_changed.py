@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from unmask.location.linkage import SCENARIOS
+from unmask.location.linkage import SCENARIOS, sightings
 from unmask.location.linkage.cells import centres
 
 PLACE = ["latitude", "longitude"]
@@ -158,3 +158,10 @@ def test_two_sightings_find_new_yorkers_through_laplace_noise(found):
         parse_dates=["time"],
     )
     assert found(("sightings", 2, True), rows, laplace(rows, 0.3))["likelihood"] > 0.89
+
+
+def test_noise_that_passes_for_an_offset_of_each_person_hides_nobody(rows, found, monkeypatch):
+    release = laplace(rows, 2)
+    expected = found(TIMED, rows, release)["likelihood"]
+    monkeypatch.setattr(sightings, "_own_offsets", lambda *_: (True, True))
+    assert found(TIMED, rows, release)["likelihood"] == expected > 0.8

@@ -18,6 +18,7 @@ from unmask.location.linkage.sightings import Likelihood, learn_sightings
 from unmask.location.linkage.trials import (
     Result,
     Trial,
+    best_attackers,
     located,
     run_history,
     run_sightings,
@@ -30,6 +31,8 @@ from unmask.seeding import stream
 TARGETS = 10_000
 PAIRS = 10**9
 """Against more than PAIRS / TARGETS released traces there are fewer targets, down to a tenth."""
+PILOT = 150
+"""People on whom the attacker's assumptions are compared."""
 GUESSES = (1, 10)
 LABELS = ["scenario", "points", "timed", "attack"]
 MEASURES = ["k", "accuracy", "low", "high", "chance", "assessed"]
@@ -115,11 +118,14 @@ def assess(
             attacks = ("exact", "likelihood") if name == "sightings" else ("overlap", "learned")
             jobs.append(dict.fromkeys(wanted, trial.missed(chosen, attacks)).copy)
         elif name == "sightings":
-            model = learn_sightings(trial.known, trial.release, stream(seed, "likelihood"))
-            notes += model.notes
-            if model.shapes and len(chosen) > (most := _affordable(trial.release)):
+            models = learn_sightings(trial.known, trial.release, stream(seed, "likelihood"))
+            pilot = stream(seed, "pilot").permutation(len(trial.people))[:PILOT]
+            best, remarks = best_attackers(trial, models, pilot)
+            notes += remarks
+            by_shape = any(timed in model.shapes for timed, model in best.items())
+            if by_shape and len(chosen) > (most := _affordable(trial.release)):
                 chosen, sampled = np.sort(stream(seed, "shapes").permutation(chosen)[:most]), True
-            jobs += [partial(_sightings, trial, model, chosen, scenario) for scenario in wanted]
+            jobs += [partial(_sightings, trial, best[s.timed], chosen, s) for s in wanted]
         else:
             traces = stream(seed, "traces").permutation(trial.truth.indices)
             sampled |= len(traces) > limit and any(s.points == "all" for s in wanted)

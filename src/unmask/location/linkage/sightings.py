@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product, starmap
 
 import numpy as np
 
@@ -34,6 +35,7 @@ WIDE_SEARCH: list[Family] = [
     (WORLD, 1),
 ]
 """Where candidates are sought before anything is learnt."""
+OWN_OFFSET = "Each person's {} seem shifted by an offset of their own."
 
 
 def blur(traces: Traces) -> Traces:
@@ -133,8 +135,13 @@ class Likelihood:
         return Product.of(parts, np.zeros(len(self.release))).shortlist(listed * (1 + 2 * vague))
 
 
-def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator) -> Likelihood:
-    """The attacker, given a few sightings of each person in random order."""
+def learn_sightings(
+    sightings: Traces, release: Traces, rng: np.random.Generator
+) -> list[Likelihood]:
+    """The attacker, given a few sightings of each person in random order.
+
+    Noise can pass for an offset for each person, so there is one with each suspected and without.
+    """
     given = blur(sightings), release
     sightings, release, notes = align_places(*given, SIGHTING_METRES)
     sightings, release, time_notes = align_times(sightings, release)
@@ -158,17 +165,20 @@ def learn_sightings(sightings: Traces, release: Traces, rng: np.random.Generator
         model = model.refit(pilot, model.families(timed), rng)
     places, times = _describe(model.weights, 0.1 * min(len(release) / len(sightings), 1))
     places = [] if given[0].coordinates is None else places
-    in_time, in_space = _own_offsets(model.weights, *given, order)
-    shapes = {False: Shapes.of(*given, False, True)} if in_space else {}
-    if in_space:
-        notes = ["Each person's places seem shifted by an offset of their own."]
-    if in_time:
-        time_notes = ["Each person's times seem shifted by an offset of their own."]
-    if in_time or in_space:
-        exact_hours = timed and model.weights[0].sum() > 0.5
-        shapes[True] = Shapes.of(*given, in_time or exact_hours, in_space)
-    notes = (notes or places) + (time_notes or times)
-    return replace(model, notes=notes, shapes=shapes, dated=not in_time)
+
+    def assuming(in_time: bool, in_space: bool) -> Likelihood:
+        shapes = {False: Shapes.of(*given, False, True)} if in_space else {}
+        if in_time or in_space:
+            exact_hours = timed and model.weights[0].sum() > 0.5
+            shapes[True] = Shapes.of(*given, in_time or exact_hours, in_space)
+        found = [OWN_OFFSET.format("places")] if in_space else notes or places
+        found = found + ([OWN_OFFSET.format("times")] if in_time else time_notes or times)
+        return replace(model, notes=found, shapes=shapes, dated=not in_time)
+
+    suspected = (
+        (True, False) if it else (False,) for it in _own_offsets(model.weights, *given, order)
+    )
+    return list(starmap(assuming, product(*suspected)))
 
 
 def _own_offsets(

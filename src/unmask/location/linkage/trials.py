@@ -91,6 +91,22 @@ def run_sightings(
     return Result(trial.people[chosen], Outcomes.by_chance(truth), attacks)
 
 
+def best_attackers(
+    trial: Trial, models: list[Likelihood], pilot: Ints
+) -> tuple[dict[bool, Likelihood], list[str]]:
+    """Who finds most of some people, without and with times, and the notes of the best overall.
+
+    A wrong assumption must not make a file look safe.
+    """
+    points, hits = int(trial.known.lengths.max()), np.zeros((len(models), 2))
+    for at, timed in np.ndindex(hits.shape if len(models) > 1 else (0, 0)):
+        if not timed or trial.release.times is not None:
+            result = run_sightings(trial, models[at], pilot, points, bool(timed))
+            hits[at, timed] = result.attacks["likelihood"].hits(1).sum()
+    best = {bool(timed): models[at] for timed, at in enumerate(hits.argmax(axis=0))}
+    return best, models[hits.sum(axis=1).argmax()].notes
+
+
 def run_history(
     trial: Trial, model: Learned, chosen: Ints, points: int, rng: np.random.Generator
 ) -> dict[bool, Result]:
