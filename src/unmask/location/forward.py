@@ -106,12 +106,13 @@ def _fill(
         for p in range(size):
             source, to, count = (group + p) // len(left), (group + p) % len(left), 0
             for i in range(width):
-                if enters[source, i] and leaves[to, i]:
-                    regions[p, count] = i
-                    for lane in range(lanes):
-                        weights[p, count, lane] = right[source, i, lane] * left[to, i, lane]
-                    count += 1
+                regions[p, count] = i
+                count += enters[source, i] & leaves[to, i]
                 before[p, i + 1] = count
+            for k in range(count):
+                i = regions[p, k]
+                for lane in range(lanes):
+                    weights[p, k, lane] = right[source, i, lane] * left[to, i, lane]
         for tile in range(len(tiles)):
             for p in range(size):
                 first, skip = tile * SYMBOLS_AT_ONCE * pairs + group + p, before[p, spans[tile, 0]]

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from unmask.arrays import Floats
 from unmask.location.pooling.neighbours import BLOCK_TRACES, largest_entries
+from unmask.location.row_sums import add_row_sums
 from unmask.location.smoothing import sparse_if_faster
 
 STEPS = 4
@@ -16,11 +17,16 @@ def deconvolve(reports: sparse.csr_array, emission: Floats, population: Floats) 
     blocks, channel = [], sparse_if_faster(emission)
     for first in range(0, reports.shape[0], BLOCK_TRACES):
         block = reports[first : first + BLOCK_TRACES].tocoo()
-        visits = np.zeros(block.shape)
+        # In the first step, one row stands for all.
+        visits = np.zeros((1, block.shape[1]))
         for _ in range(STEPS):
             density = visits + POPULATION_VISITS * population
-            surprise = block.data / (density @ channel)[block.coords]
-            back = sparse.csr_array((surprise, block.coords), block.shape) @ channel.T
-            visits = density * (back.toarray() if sparse.issparse(back) else back)
+            chances = np.broadcast_to(density @ channel, block.shape)[block.coords]
+            surprise = sparse.csr_array((block.data / chances, block.coords), block.shape)
+            if sparse.issparse(channel):
+                visits = (surprise @ channel.T).toarray()
+            else:
+                add_row_sums(surprise, emission.T, visits := np.zeros(block.shape))
+            visits *= density
         blocks.append(largest_entries(visits))
     return sparse.vstack(blocks, format="csr")
