@@ -26,7 +26,9 @@ use rule run_notebook as deanonymize with:
         fits=product("fits"),
     output:
         notebook=executed("deanonymization"),
-        tables=tables("deanonymization", "deanonymization_summary", "deanonymization_gains", "cycles"),
+        tables=tables(
+            "deanonymization", "deanonymization_summary", "deanonymization_gains", "cycles"
+        ),
         figures=figures("deanonymization", "cycles"),
     log:
         log_of("deanonymization"),
