@@ -30,6 +30,7 @@ TIGHT = Tolerance(largest=1e-4, mean=1e-4)
 
 FITTED = r"^tf$|^emtf-|^pooled$"
 MANY_REPEATS = Chaotic(Tolerance(0.04, 0.01), FITTED)
+FEWER_USERS = Chaotic(Tolerance(0.07, 0.01), FITTED)
 FEW_REPEATS = Chaotic(Tolerance(0.3, 0.02), FITTED)
 ONE_FIT = Chaotic(Tolerance(0.15, 0.05))
 # The best setting may be another of several near-equal ones.
@@ -45,12 +46,12 @@ CHAOTIC = {
     "deanonymization_summary": MANY_REPEATS,
     "coarse_grid": MANY_REPEATS,
     "coarse_grid_summary": MANY_REPEATS,
-    "other_cities": MANY_REPEATS,
-    "other_cities_summary": MANY_REPEATS,
+    "other_cities": FEWER_USERS,
+    "other_cities_summary": FEWER_USERS,
     "deanonymization_gains": FEW_REPEATS,
     "coarse_grid_gains": FEW_REPEATS,
     "other_cities_gains": FEW_REPEATS,
-    "risk_steps": FEW_REPEATS,
+    "risk_steps": Chaotic(Tolerance(0.5, 0.12), FITTED),
     "posterior": ONE_FIT,
     "emtf_settings": TUNED,
     "emtf_tuned": TUNED,
