@@ -62,7 +62,10 @@ def test_the_whole_demo_report_is_sound_and_labelled_as_simulated():
     assert all(claim.select("a[href*='#figure-']") for claim in claims)
     for figure in report.select("a[href$='.png']"):
         assert (ROOT / f"workflow/captions/{figure.text}.rst").read_text().strip()
-    assert set(CHAOTIC) <= {table.stem for table in DEMO.glob("tables/*.csv")}
+
+
+def test_every_tolerance_is_for_a_published_table():
+    assert set(CHAOTIC) <= {table.stem for table in ROOT.glob("results/published/tables/*.csv")}
 
 
 @pytest.mark.parametrize(
