@@ -5,7 +5,6 @@ number of regions. Every lane is summed in the same order: users with equal chai
 numba does not vectorise a loop as short as one over the lanes, so two loops are written for LLVM.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,7 +15,7 @@ from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from unmask.arrays import Bools, Floats, Ints
-from unmask.compiled import kernel
+from unmask.compiled import aligned, kernel
 from unmask.location.hidden import NEGLIGIBLE, HiddenChain
 
 VECTOR_BYTES = 64
@@ -79,10 +78,7 @@ class Forward:
 
     def _vectors(self, *shape: int) -> Floats:
         """(*shape, lanes), with no vector across two cache lines, and room to run over the end."""
-        size = math.prod(shape) * VECTOR_BYTES
-        room = np.empty(size + (COMPONENTS_AT_ONCE + 1) * VECTOR_BYTES, np.uint8)
-        first = -room.ctypes.data % VECTOR_BYTES
-        return room[first : first + size].view(self._tiles.dtype).reshape(*shape, -1)
+        return aligned((*shape, self.lanes), self._tiles.dtype, COMPONENTS_AT_ONCE)
 
 
 @kernel

@@ -14,7 +14,7 @@ from numba import extending
 from numpy.typing import NDArray
 
 from unmask.arrays import Floats, Ints
-from unmask.compiled import kernel, subroutine
+from unmask.compiled import aligned, kernel, subroutine
 from unmask.location.linkage.sites import SCALES, Singles, Sites
 from unmask.location.traces import Traces, positions
 
@@ -63,7 +63,7 @@ def ratios(
         asked, held = (side[part] for side in pairs)
         point = np.repeat(points.offsets[asked], lengths[part]) + positions(lengths[part])
         starts = np.r_[0, np.cumsum(lengths[part])]
-        found = _aligned(len(point), width)
+        found = aligned((len(point), width), np.float32)
         # Pairs of one profile go together, so that it stays in the cache.
         order = np.argsort(held)
         _add(*given, asked[order], held[order], starts[order], found, nothing, nothing, nothing)
@@ -89,14 +89,15 @@ def add_logs(
     WIDTH values must follow the last of them.
     """
     given, flat = _arrays(sites, points, profiles, mass, np.arange(2)), sums.reshape(1, -1)
-    _add(*given, *pairs, starts, _aligned(WIDTH, 2 * WIDTH), pooling, weights, flat)
+    _add(*given, *pairs, starts, aligned((WIDTH, 2 * WIDTH), np.float32), pooling, weights, flat)
 
 
 def _arrays(
     sites: Sites, points: Traces, profiles: Traces, mass: Floats, groups: Ints
 ) -> tuple[Any, Any, Any, Any, Any]:
     """What `_add` needs of both sides, and its work space."""
-    bells, where = _aligned(*BELLS.shape), np.zeros((3, len(points.place) + WIDTH), np.float32)
+    bells = aligned(BELLS.shape, np.float32)
+    where = np.zeros((3, len(points.place) + WIDTH), np.float32)
     bells[:], where[:, :-WIDTH] = BELLS, sites.xyz.take(points.place, axis=0).T
     mine = points.place[:0] if points.times is None or len(groups) == 1 else points.times
     theirs = profiles.place * 0 if profiles.times is None else profiles.times
@@ -105,15 +106,8 @@ def _arrays(
         (points.offsets, where, mine),
         (profiles.offsets, profiles.place, theirs, mass.astype(np.float32)),
         np.empty(WIDTH, np.uint32),
-        _aligned(WIDTH + 2, WIDTH),
+        aligned((WIDTH + 2, WIDTH), np.float32),
     )
-
-
-def _aligned(rows: int, columns: int) -> Singles:
-    """An empty array in which no vector straddles two lines of the cache."""
-    values = np.empty(rows * columns + WIDTH, np.float32)
-    values = values[-values.ctypes.data // 4 % WIDTH :][: rows * columns]
-    return values.reshape(rows, columns)
 
 
 @kernel

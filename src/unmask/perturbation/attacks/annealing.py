@@ -4,7 +4,7 @@ Matching sorted columns to their quantiles and then turning towards that match s
 steps. Momentum and heat carry a rotation out of such dips, and the fitter replace the less fit.
 """
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -12,7 +12,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from unmask.arrays import Floats
-from unmask.compiled import kernel, subroutine
+from unmask.compiled import aligned, kernel, subroutine
 from unmask.perturbation.attacks.matching import match_components
 from unmask.perturbation.matrices import single
 
@@ -90,12 +90,9 @@ class Landscape:
 def _padded(values: Floats) -> Floats:
     """A copy in single precision, with zeros that fill its rows up to whole, aligned vectors."""
     *shape, width = values.shape
-    size = values.size // width * (width + -width % LANES)
-    room = np.zeros(size + LANES, np.float32)
-    start = -room.ctypes.data // room.itemsize % LANES
-    padded: Any = room[start : start + size].reshape(*shape, -1)
-    padded[..., :width] = values
-    return cast(Floats, padded)
+    padded = aligned((*shape, width + -width % LANES), np.float32)
+    padded[..., :width], padded[..., width:] = values, 0
+    return padded
 
 
 def anneal(
