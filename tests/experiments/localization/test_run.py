@@ -37,6 +37,7 @@ def gains(results):
 
 def test_gains_are_the_differences_of_the_table(table, gains):
     table = table.set_index(["defence", "method", "k"])
+    assert table.index.is_unique
     assert len(gains) == 3 * 7 * 3
     for row in gains.itertuples():
         k = 3 if row.measure == "top 3" else 1
